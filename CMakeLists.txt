@@ -1,0 +1,57 @@
+cmake_minimum_required(VERSION 3.22)
+project(symshape VERSION 0.1.0 DESCRIPTION "Symbolic tensor shapes" LANGUAGES CXX)
+
+# Only Hana's headers are needed, so any Boost layout will do.
+find_path(SYMSHAPE_HANA_INCLUDE_DIR boost/hana.hpp)
+if(NOT SYMSHAPE_HANA_INCLUDE_DIR)
+  message(FATAL_ERROR "symshape needs Boost.Hana (Debian: libboost-dev; conda-forge: libboost-headers).")
+endif()
+
+add_library(symshape INTERFACE)
+add_library(symshape::symshape ALIAS symshape)
+target_compile_features(symshape INTERFACE cxx_std_20)
+target_include_directories(symshape INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_include_directories(symshape SYSTEM INTERFACE $<BUILD_INTERFACE:${SYMSHAPE_HANA_INCLUDE_DIR}>)
+
+find_path(SYMSHAPE_PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp)
+if(SYMSHAPE_PROTOZERO_INCLUDE_DIR)
+  add_library(symshape_onnx INTERFACE)
+  add_library(symshape::onnx ALIAS symshape_onnx)
+  target_link_libraries(symshape_onnx INTERFACE symshape)
+  target_include_directories(symshape_onnx SYSTEM INTERFACE $<BUILD_INTERFACE:${SYMSHAPE_PROTOZERO_INCLUDE_DIR}>)
+endif()
+
+option(SYMSHAPE_BUILD_EXAMPLES "Build the examples and the command" ${PROJECT_IS_TOP_LEVEL})
+option(SYMSHAPE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+if(NOT SYMSHAPE_BUILD_EXAMPLES AND NOT SYMSHAPE_BUILD_TESTS)
+  return()
+endif()
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20 CACHE STRING "C++ standard")
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+option(SYMSHAPE_WARNINGS_AS_ERRORS "Treat warnings as errors" OFF)
+set(SYMSHAPE_WARNINGS -Wall -Wextra -Wpedantic)
+if(SYMSHAPE_WARNINGS_AS_ERRORS)
+  list(APPEND SYMSHAPE_WARNINGS -Werror)
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${SYMSHAPE_WARNINGS}>")
+
+function(symshape_left_out part package)
+  message(STATUS "symshape: leaving out ${part} for want of ${package}")
+endfunction()
+
+find_package(nlohmann_json 3 QUIET)
+find_package(CLI11 2 QUIET)
+find_package(Python3 COMPONENTS Interpreter QUIET)
+find_package(Threads REQUIRED)
+
+enable_testing()
+add_subdirectory(example)
+if(SYMSHAPE_BUILD_TESTS)
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,202 @@
+// Normal form of floor division and its remainder. A rewrite that would overflow is skipped.
+#pragma once
+
+#include <symshape/expr/polynomial.hpp>
+
+namespace symshape::detail {
+
+constexpr Dim floor_divide(const Dim& dim, const Dim& divisor);
+
+/// The divisor of a `kind` node that divides by a positive constant, or 0.
+constexpr i64 constant_divisor(const Node* node, Kind kind) {
+  if (node == nullptr || node->kind != kind) return 0;
+  const Dim& divisor = node->operands[1];
+  return divisor.node == nullptr && divisor.scale > 0 ? divisor.scale : 0;
+}
+
+/// Whether `divisor` divides every coefficient but the constant's.
+constexpr bool divides_coefficients(i64 divisor, const Dim& dim) {
+  for (const Dim& term : Terms(dim)) {
+    if (term.node != nullptr && term.scale % divisor != 0) return false;
+  }
+  return true;
+}
+
+/// `(x//a + y)//d` is `(x + a*y)//(a*d)`, and `-(x//a)` is `(a - 1 - x)//a`.
+constexpr bool merge_divisions(const Dim& numerator, i64 divisor, Dim& result) {
+  const Dim* inner = nullptr;
+  for (const Dim& term : Terms(numerator)) {
+    if (constant_divisor(term.node, Kind::floor_div) == 0) continue;
+    if (inner != nullptr) return false;
+    inner = &term;
+  }
+  if (inner == nullptr || (inner->scale != 1 && inner->scale != -1)) return false;
+  const i64 inner_divisor = inner->node->operands[1].scale;
+  i64 product = 0;
+  if (mul_overflows(inner_divisor, divisor, product)) return false;
+  const Dim start = add_scaled(inner->scale == 1 ? 0 : inner_divisor - 1, inner->node->operands[0], inner->scale);
+  result = floor_divide(add_scaled(start, add_scaled(numerator, *inner, -1), inner_divisor), product);
+  return !is_invalid(result);
+}
+
+/// Writes `x % m` as `x - m*(x//m)` where the division then comes out even, as it does for a padded size.
+constexpr bool cancel_remainder(const Dim& numerator, i64 divisor, Dim& result) {
+  for (const Dim& term : Terms(numerator)) {
+    const i64 modulus = constant_divisor(term.node, Kind::mod);
+    i64 step = 0;
+    if (modulus == 0 || mul_overflows(term.scale, modulus, step) || step % divisor != 0) continue;
+    const Dim& inner = term.node->operands[0];
+    const Dim expanded = add_scaled(add_scaled(numerator, term, -1), inner, term.scale);
+    if (is_invalid(expanded) || !divides_coefficients(divisor, expanded)) continue;
+    result = add_scaled(floor_divide(expanded, divisor), floor_divide(inner, modulus), -(step / divisor));
+    if (!is_invalid(result)) return true;
+  }
+  return false;
+}
+
+/// `(terms + constant)//divisor`, where the divisor divides no coefficient and the constant is below it.
+/// What is left has coprime coefficients and a positive first one, so every spelling of a ceiling agrees.
+constexpr Dim proper_quotient(Dims&& terms, i64 constant, i64 divisor) {
+  i64 common = divisor;
+  bool flip = terms[0].scale < 0;
+  for (const Dim& term : terms) {
+    common = gcd(common, term.scale);
+    flip = flip && term.scale != i64_min;
+  }
+  for (Dim& term : terms) term.scale /= flip ? -common : common;
+  divisor /= common;
+  constant = flip ? divisor - 1 - constant / common : constant / common;
+  if (constant != 0) terms.push_back(constant);
+  const Dim numerator = from_terms(static_cast<Dims&&>(terms));
+  Dim result;
+  if (const Interval range = interval_quotient(bounds_of(numerator), {divisor, divisor}); range.is_point()) {
+    result = range.low;
+  } else if (!merge_divisions(numerator, divisor, result) && !cancel_remainder(numerator, divisor, result)) {
+    result = make_node(Kind::floor_div, numerator, divisor);
+  }
+  return scaled(result, flip ? -1 : 1);
+}
+
+constexpr Dim divide_by_constant(const Dim& dim, i64 divisor) {
+  if (divisor == 1) return dim;
+  Dims whole;
+  Dims proper;
+  for (const Dim& term : Terms(dim)) {
+    if (term.node == nullptr) continue;
+    if (term.scale % divisor == 0) {
+      whole.push_back(share(term.node, term.scale / divisor));
+    } else {
+      proper.push_back(term);
+    }
+  }
+  const i64 constant = constant_term(dim);
+  if (const i64 quotient = floor_quotient(constant, divisor)) whole.push_back(quotient);
+  Dim sum = from_terms(static_cast<Dims&&>(whole));
+  if (proper.empty()) return sum;
+  return add_scaled(sum, proper_quotient(static_cast<Dims&&>(proper), floor_remainder(constant, divisor), divisor), 1);
+}
+
+/// Splits off the whole multiples of a divisor that is not a constant: `dim == whole * divisor + rest`.
+constexpr void split_multiples(const Dim& dim, const Dim& divisor, Dim& whole, Dim& rest) {
+  if (is(divisor, Kind::add)) {
+    if (!divide_exactly(dim, divisor, whole)) rest = dim;
+    return;
+  }
+  Dims quotients;
+  Dims others;
+  for (const Dim& term : Terms(dim)) {
+    if (Dim quotient; divide_term(term, divisor, quotient)) {
+      quotients.push_back(static_cast<Dim&&>(quotient));
+    } else {
+      others.push_back(term);
+    }
+  }
+  whole = from_terms(static_cast<Dims&&>(quotients));
+  rest = from_terms(static_cast<Dims&&>(others));
+}
+
+constexpr Dim divide_by_expression(const Dim& dim, const Dim& divisor) {
+  Dim whole;
+  Dim rest;
+  split_multiples(dim, divisor, whole, rest);
+  if (rest.scale == 0) return whole;
+  // A factor of the divisor is not 0 wherever the quotient is defined.
+  const Dim common = common_factor(content_of(rest), content_of(divisor));
+  Dim top;
+  Dim bottom;
+  if (!is_integer(common, 1) && divide_exactly(rest, common, top) && divide_exactly(divisor, common, bottom)) {
+    return add_scaled(whole, floor_divide(top, bottom), 1);
+  }
+  if (is(rest, Kind::mod) && rest.node->operands[1] == divisor) return whole;
+  const Interval range = interval_quotient(bounds_of(rest), bounds_of(divisor));
+  if (range.is_point()) return add_scaled(whole, range.low, 1);
+  return add_scaled(whole, make_node(Kind::floor_div, rest, divisor), 1);
+}
+
+constexpr Dim floor_divide(const Dim& dim, const Dim& divisor) {
+  if (is_invalid(dim)) return dim;
+  if (is_invalid(divisor)) return divisor;
+  if (divisor.node != nullptr) return divide_by_expression(dim, divisor);
+  if (divisor.scale == 0) return invalid(Defect::zero_divisor);
+  if (divisor.scale == -1) return scaled(dim, -1);
+  if (dim.node == nullptr) return floor_quotient(dim.scale, divisor.scale);
+  if (divisor.scale > 0) return divide_by_constant(dim, divisor.scale);
+  const Dim negated = scaled(dim, -1);
+  if (is_invalid(negated) || divisor.scale == i64_min) return make_node(Kind::floor_div, dim, divisor);
+  return divide_by_constant(negated, -divisor.scale);
+}
+
+/// Under `% divisor`, a term `k*(x % m)` is `k*x` where the divisor divides `k*m`.
+constexpr bool strip_inner_remainder(const Dim& dim, const Dim& divisor, Dim& result) {
+  for (const Dim& term : Terms(dim)) {
+    if (term.node == nullptr || term.node->kind != Kind::mod) continue;
+    const Dim step = scaled(term.node->operands[1], term.scale);
+    if (Dim quotient; is_invalid(step) || !divide_exactly(step, divisor, quotient)) continue;
+    result = add_scaled(add_scaled(dim, term, -1), term.node->operands[0], term.scale);
+    if (!is_invalid(result)) return true;
+  }
+  return false;
+}
+
+constexpr Dim remainder_by_constant(const Dim& dim, i64 divisor) {
+  Dims terms;
+  i64 common = divisor;
+  for (const Dim& term : Terms(dim)) {
+    if (term.node == nullptr || term.scale % divisor == 0) continue;
+    terms.push_back(share(term.node, term.scale % divisor));
+    common = gcd(common, term.scale);
+  }
+  const i64 constant = floor_remainder(constant_term(dim), divisor);
+  if (terms.empty()) return constant;
+  divisor /= common;
+  for (Dim& term : terms) term.scale = divisor == 2 ? 1 : term.scale / common;
+  if (constant >= common) terms.push_back(constant / common);
+  const Dim numerator = from_terms(static_cast<Dims&&>(terms));
+  const Interval range = interval_quotient(bounds_of(numerator), {divisor, divisor});
+  Dim remainder;
+  if (range.is_point()) remainder = add_scaled(numerator, divisor, -range.low);
+  if (!range.is_point() || is_invalid(remainder)) remainder = make_node(Kind::mod, numerator, divisor);
+  return add_scaled(constant % common, remainder, common);
+}
+
+constexpr Dim floor_modulo(const Dim& dim, const Dim& divisor) {
+  if (is_invalid(dim)) return dim;
+  if (is_invalid(divisor)) return divisor;
+  if (divisor.scale == 0) return invalid(Defect::zero_divisor);
+  if (dim.node == nullptr && divisor.node == nullptr) return floor_remainder(dim.scale, divisor.scale);
+  if (Dim stripped; strip_inner_remainder(dim, divisor, stripped)) return floor_modulo(stripped, divisor);
+  if (divisor.node == nullptr && divisor.scale > 0) return remainder_by_constant(dim, divisor.scale);
+  if (divisor.node == nullptr) {
+    Dim mirrored = scaled(floor_modulo(scaled(dim, -1), scaled(divisor, -1)), -1);
+    return is_invalid(mirrored) ? make_node(Kind::mod, dim, divisor) : mirrored;
+  }
+  Dim whole;
+  Dim rest;
+  split_multiples(dim, divisor, whole, rest);
+  if (rest.scale == 0) return rest;
+  const Interval range = interval_quotient(bounds_of(rest), bounds_of(divisor));
+  if (range.low == 0 && range.high == 0) return rest;
+  return make_node(Kind::mod, rest, divisor);
+}
+
+}  // namespace symshape::detail

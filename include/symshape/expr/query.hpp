@@ -1,0 +1,103 @@
+// What an expression is made of. Node types convert to Dim, so these serve every DimExpr.
+#pragma once
+
+#include <symshape/expr/error.hpp>
+#include <symshape/expr/node.hpp>
+
+namespace symshape {
+namespace detail {
+
+constexpr const char* describe(Defect defect) {
+  switch (defect) {
+    case Defect::overflow: return "a size overflows 64 bits";
+    case Defect::zero_divisor: return "division by zero";
+    case Defect::bad_broadcast: return "sizes do not broadcast";
+    case Defect::too_large: return "an expression passes the limit of 100000 nodes or 200 levels";
+    case Defect::bad_name: return "a symbol's name is not an identifier";
+    case Defect::unbound: return "a symbol has no value";
+    default: return "no defect";
+  }
+}
+
+/// Calls `visit(Node*)` for every occurrence of a symbol.
+template <class Visit>
+constexpr void for_each_symbol(const Dim& dim, Visit&& visit) {
+  if (dim.node == nullptr) return;
+  if (dim.node->kind == Kind::symbol) visit(dim.node);
+  for (const Dim& operand : dim.node->operands) for_each_symbol(operand, visit);
+}
+
+/// Whether `part` is the Dim's node or occurs inside it.
+constexpr bool mentions(const Dim& dim, const Node* part) {
+  if (dim.node == nullptr || (dim.node->symbol_mask & part->symbol_mask) != part->symbol_mask) return false;
+  if (same_node(dim.node, part)) return true;
+  for (const Dim& operand : dim.node->operands) {
+    if (mentions(operand, part)) return true;
+  }
+  return false;
+}
+
+/// Adds the Dim's symbols to a list that is sorted by name.
+constexpr void collect_symbols(const Dim& dim, Dims& symbols) {
+  for_each_symbol(dim, [&symbols](Node* symbol) {
+    std::size_t low = 0;
+    for (std::size_t high = symbols.size(); low < high;) {
+      const std::size_t middle = (low + high) / 2;
+      const int order = compare_names(*symbols[middle].node, *symbol);
+      if (order == 0) return;
+      if (order < 0) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    symbols.insert_at(low, share(symbol));
+  });
+}
+
+}  // namespace detail
+
+constexpr Kind kind(const Dim& dim) {
+  if (dim.node == nullptr) return Kind::integer;
+  return dim.scale == 1 ? dim.node->kind : Kind::mul;
+}
+
+constexpr bool is_constant(const Dim& dim) { return dim.node == nullptr; }
+
+/// False after an overflow, a zero divisor, an impossible broadcast, a bad name or a passed limit.
+constexpr bool is_valid(const Dim& dim) { return !detail::is_invalid(dim); }
+
+/// Throws unless the expression is a constant.
+constexpr std::int64_t constant_value(const Dim& dim) {
+  if (dim.node != nullptr) {
+    detail::raise(is_valid(dim) ? "the expression is not a constant" : detail::describe(dim.node->defect));
+  }
+  return dim.scale;
+}
+
+/// A symbol's name, which lives as long as the symbol; empty for anything else.
+constexpr std::string_view symbol_name(const Dim& dim) {
+  return detail::is(dim, Kind::symbol) ? detail::name_of(*dim.node) : std::string_view();
+}
+
+/// A product lists its coefficient first, and a sum its constant last.
+constexpr Dims operands(const Dim& dim) {
+  if (dim.node == nullptr) return {};
+  if (dim.scale == 1) return dim.node->operands;
+  Dims factors(1 + detail::degree_of(dim.node));
+  factors[0] = dim.scale;
+  for (std::size_t i = 1; i < factors.size(); ++i) factors[i] = detail::share(detail::factor_of(dim.node, i - 1));
+  return factors;
+}
+
+/// Each symbol once, sorted by name.
+constexpr Dims free_symbols(const Dim& dim) {
+  Dims symbols;
+  detail::collect_symbols(dim, symbols);
+  return symbols;
+}
+
+/// Equal for equal normal forms, in every run and at every stage.
+constexpr std::uint64_t hash_value(const Dim& dim) { return detail::hash_of(dim); }
+
+}  // namespace symshape

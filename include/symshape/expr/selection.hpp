@@ -1,0 +1,81 @@
+// Normal form of min, max and broadcast, which each select one of their operands.
+#pragma once
+
+#include <symshape/expr/division.hpp>
+
+namespace symshape::detail {
+
+/// Whether `a <= b` follows from the symbols' signs and the nodes' structure.
+constexpr bool evidently_le(const Dim& a, const Dim& b) {
+  if (a.node == nullptr && b.node == nullptr) return a.scale <= b.scale;
+  const i64 high = bounds_of(a).high;
+  if (high != i64_max && high <= bounds_of(b).low && bounds_of(b).low != i64_min) return true;
+  if (a.node == nullptr || b.node == nullptr || (a.node->symbol_mask & b.node->symbol_mask) == 0) return false;
+  if (is(a, Kind::min) && a.node->operands.contains(b)) return true;
+  if (is(b, Kind::max) && b.node->operands.contains(a)) return true;
+  if (is(a, Kind::floor_div) && a.node->operands[0] == b && bounds_of(b).low >= 0) {
+    if (bounds_of(a.node->operands[1]).low >= 0) return true;
+  }
+  return bounds_of(add_scaled(b, a, -1)).low >= 0;
+}
+
+/// Whether the value cannot be 1, so that anything it broadcasts with gives the value itself.
+constexpr bool evidently_not_one(const Dim& dim) {
+  if (!bounds_of(dim).contains(1)) return true;
+  i64 step = 0;
+  for (const Dim& term : Terms(dim)) {
+    if (term.node != nullptr) step = gcd(step, term.scale);
+  }
+  return step > 1 && floor_remainder(constant_term(dim), step) != 1;
+}
+
+/// Whether `kept` makes `other` redundant among the operands of a `kind` node.
+constexpr bool absorbs(Kind kind, const Dim& kept, const Dim& other) {
+  if (kind == Kind::broadcast) return kept == other || is_integer(other, 1) || evidently_not_one(kept);
+  return kind == Kind::min ? evidently_le(kept, other) : evidently_le(other, kept);
+}
+
+/// Where two absorb each other, the one that stays is a constant, or else the first in order.
+constexpr bool preferred(const Dim& a, const Dim& b) {
+  return (a.node == nullptr) != (b.node == nullptr) ? a.node == nullptr : compare(a, b) < 0;
+}
+
+constexpr void insert_operand(Kind kind, Dims& operands, const Dim& dim) {
+  if (is(dim, kind)) {
+    for (const Dim& operand : dim.node->operands) insert_operand(kind, operands, operand);
+    return;
+  }
+  for (const Dim& operand : operands) {
+    if (absorbs(kind, operand, dim) && !(preferred(dim, operand) && absorbs(kind, dim, operand))) return;
+  }
+  std::size_t position = 0;
+  for (std::size_t i = operands.size(); i-- > 0;) {
+    if (absorbs(kind, dim, operands[i])) {
+      operands.erase_at(i);
+    } else if (compare(operands[i], dim) < 0) {
+      ++position;
+    }
+  }
+  operands.insert_at(position, dim);
+}
+
+constexpr Dim select(Kind kind, const Dim& a, const Dim& b) {
+  if (is_invalid(a) || a == b) return a;
+  if (is_invalid(b)) return b;
+  if (a.node == nullptr && b.node == nullptr) {
+    if (kind != Kind::broadcast) return (a.scale < b.scale) == (kind == Kind::min) ? a : b;
+    if (a.scale != 1 && b.scale != 1) return invalid(Defect::bad_broadcast);
+    return a.scale == 1 ? b : a;
+  }
+  Dims operands;
+  if (is(a, kind)) {
+    operands = a.node->operands;
+  } else {
+    operands.push_back(a);
+  }
+  insert_operand(kind, operands, b);
+  if (operands.size() == 1) return static_cast<Dim&&>(operands[0]);
+  return make_node(kind, static_cast<Dims&&>(operands));
+}
+
+}  // namespace symshape::detail

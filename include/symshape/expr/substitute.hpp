@@ -1,0 +1,49 @@
+// Replacing parts of an expression.
+#pragma once
+
+#include <symshape/expr/arithmetic.hpp>
+
+namespace symshape {
+namespace detail {
+
+/// Replaces each outermost node for which `find(Node*)` gives a `const Dim*`, and normalises what changed.
+/// Subtrees with no symbol in `symbol_mask` are skipped.
+template <class Find>
+constexpr Dim replace(const Dim& dim, u64 symbol_mask, Find&& find) {
+  if (dim.node == nullptr || (dim.node->symbol_mask & symbol_mask) == 0) return dim;
+  if (const Dim* replacement = find(dim.node)) return scaled(*replacement, dim.scale);
+  const Dims& before = dim.node->operands;
+  Dims after;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    Dim operand = replace(before[i], symbol_mask, find);
+    if (operand.node == before[i].node && operand.scale == before[i].scale) continue;
+    if (after.empty()) after = before;
+    after[i] = static_cast<Dim&&>(operand);
+  }
+  if (after.empty()) return dim;
+  return scaled(rebuild(dim.node->kind, after), dim.scale);
+}
+
+}  // namespace detail
+
+struct Replacement {
+  Dim symbol;
+  Dim value;
+};
+
+/// Replaces the symbols all at once. A size must be replaced by something that is not negative.
+constexpr Dim substitute(const Dim& dim, const Vector<Replacement>& replacements) {
+  return detail::replace(dim, ~std::uint64_t{0}, [&replacements](const detail::Node* node) -> const Dim* {
+    if (node->kind != Kind::symbol) return nullptr;
+    for (const Replacement& replacement : replacements) {
+      if (replacement.symbol.scale == 1 && detail::same_node(replacement.symbol.node, node)) return &replacement.value;
+    }
+    return nullptr;
+  });
+}
+
+constexpr Dim substitute(const Dim& dim, const Dim& symbol, const Dim& value) {
+  return substitute(dim, Vector<Replacement>(1, Replacement{symbol, value}));
+}
+
+}  // namespace symshape

@@ -1,0 +1,126 @@
+// The library's growable array.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+
+namespace symshape {
+
+/// A small subset of `std::vector`, which costs twice as much in constant evaluation.
+/// Casts stand for `std::move`, since every call is an evaluation step.
+template <class T>
+class Vector {
+ public:
+  using value_type = T;
+
+  constexpr Vector() = default;
+  constexpr explicit Vector(std::size_t count) : items_(count != 0 ? new T[count]() : nullptr) {
+    size_ = capacity_ = static_cast<std::uint32_t>(count);
+  }
+  constexpr Vector(std::size_t count, const T& value) : Vector(count) {
+    for (std::size_t i = 0; i < count; ++i) items_[i] = value;
+  }
+  constexpr Vector(std::initializer_list<T> items) : Vector(items.size()) {
+    T* target = items_;
+    for (const T& item : items) *target++ = item;
+  }
+  constexpr Vector(const Vector& other) : Vector(other.size_) {
+    for (std::uint32_t i = 0; i < size_; ++i) items_[i] = other.items_[i];
+  }
+  constexpr Vector(Vector&& other) noexcept : items_(other.items_), size_(other.size_), capacity_(other.capacity_) {
+    other.items_ = nullptr;
+    other.size_ = other.capacity_ = 0;
+  }
+  constexpr Vector& operator=(const Vector& other) {
+    if (this != &other) *this = Vector(other);
+    return *this;
+  }
+  constexpr Vector& operator=(Vector&& other) noexcept {
+    // The old items go last, since `other` may live inside one of them.
+    T* const items = other.items_;
+    const std::uint32_t size = other.size_;
+    const std::uint32_t capacity = other.capacity_;
+    other.items_ = nullptr;
+    other.size_ = other.capacity_ = 0;
+    T* const old = items_;
+    items_ = items;
+    size_ = size;
+    capacity_ = capacity;
+    if (old != nullptr) delete[] old;
+    return *this;
+  }
+  constexpr ~Vector() {
+    if (items_ != nullptr) delete[] items_;
+  }
+
+  [[nodiscard]] constexpr std::size_t size() const { return size_; }
+  [[nodiscard]] constexpr bool empty() const { return size_ == 0; }
+  constexpr T& operator[](std::size_t index) { return items_[index]; }
+  constexpr const T& operator[](std::size_t index) const { return items_[index]; }
+  constexpr T* begin() { return items_; }
+  constexpr T* end() { return size_ != 0 ? items_ + size_ : items_; }
+  [[nodiscard]] constexpr const T* begin() const { return items_; }
+  [[nodiscard]] constexpr const T* end() const { return size_ != 0 ? items_ + size_ : items_; }
+  constexpr T& back() { return items_[size_ - 1]; }
+  [[nodiscard]] constexpr const T& back() const { return items_[size_ - 1]; }
+
+  constexpr void reserve(std::size_t capacity) {
+    if (capacity <= capacity_) return;
+    T* const items = new T[capacity];
+    for (std::uint32_t i = 0; i < size_; ++i) items[i] = static_cast<T&&>(items_[i]);
+    if (items_ != nullptr) delete[] items_;
+    items_ = items;
+    capacity_ = static_cast<std::uint32_t>(capacity);
+  }
+
+  constexpr void push_back(const T& item) {
+    if (size_ == capacity_) return push_back(T(item));  // The item may be one of ours.
+    items_[size_++] = item;
+  }
+  constexpr void push_back(T&& item) {
+    if (size_ == capacity_) reserve(capacity_ == 0 ? 4 : std::size_t{2} * capacity_);
+    items_[size_++] = static_cast<T&&>(item);
+  }
+  constexpr void pop_back() { items_[--size_] = T(); }
+  constexpr void clear() { resize(0); }
+
+  constexpr void resize(std::size_t size) {
+    while (size_ > size) pop_back();
+    if (size > capacity_) reserve(size > std::size_t{2} * capacity_ ? size : std::size_t{2} * capacity_);
+    while (size_ < size) items_[size_++] = T();
+  }
+
+  constexpr void insert_at(std::size_t index, T item) {
+    push_back(T());
+    for (std::size_t i = size_ - 1; i > index; --i) items_[i] = static_cast<T&&>(items_[i - 1]);
+    items_[index] = static_cast<T&&>(item);
+  }
+  constexpr void erase_at(std::size_t index) {
+    for (std::size_t i = index; i + 1 < size_; ++i) items_[i] = static_cast<T&&>(items_[i + 1]);
+    pop_back();
+  }
+
+  /// The position of the first equal item, or `size()`.
+  [[nodiscard]] constexpr std::size_t index_of(const T& item) const {
+    std::size_t index = 0;
+    while (index < size_ && !(items_[index] == item)) ++index;
+    return index;
+  }
+  [[nodiscard]] constexpr bool contains(const T& item) const { return index_of(item) != size_; }
+
+  friend constexpr bool operator==(const Vector& a, const Vector& b) {
+    if (a.size_ != b.size_) return false;
+    for (std::uint32_t i = 0; i < a.size_; ++i) {
+      if (!(a.items_[i] == b.items_[i])) return false;
+    }
+    return true;
+  }
+
+ private:
+  T* items_ = nullptr;
+  std::uint32_t size_ = 0;
+  std::uint32_t capacity_ = 0;
+};
+
+}  // namespace symshape

@@ -1,0 +1,107 @@
+// The run-time shape: a list of Dims, with the requirements that public calls have left on it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+
+#include <symshape/expr/id.hpp>
+#include <symshape/solve/fact.hpp>
+
+namespace symshape {
+
+using Axes = Vector<std::int64_t>;
+
+namespace detail {
+
+struct ShapeAccess;
+
+[[noreturn]] SYMSHAPE_COLD inline void raise_negative_size(std::size_t axis, i64 size) {
+  raise("shape: the size " + std::to_string(size) + " at axis " + std::to_string(axis) +
+        " is negative; use a symbol for an unknown size");
+}
+
+}  // namespace detail
+
+class Shape {
+ public:
+  using value_type = Dim;
+
+  /// A scalar.
+  constexpr Shape() = default;
+  /// Throws for a negative constant.
+  constexpr Shape(std::initializer_list<Dim> dims) : dims_(dims) {
+    for (std::size_t axis = 0; axis < dims_.size(); ++axis) {
+      if (dims_[axis].node == nullptr && dims_[axis].scale < 0) detail::raise_negative_size(axis, dims_[axis].scale);
+    }
+  }
+  /// What a rule returns: nothing is checked until the shape reaches a public call.
+  constexpr Shape(Dims dims) : dims_(static_cast<Dims&&>(dims)) {}
+
+  /// From a list of integers in which each -1 is a new symbol. Throws for any other negative number.
+  template <class List>
+  requires Integer<typename List::value_type>
+  static Shape from_sizes(const List& sizes) {
+    Dims dims;
+    for (const auto size : sizes) {
+      dims.push_back(size);
+      if (dims.back() == -1) dims.back() = detail::unique_symbol();
+      if (is_constant(dims.back()) && dims.back().scale < 0) {
+        detail::raise_negative_size(dims.size() - 1, dims.back().scale);
+      }
+    }
+    return dims;
+  }
+  static Shape from_sizes(std::initializer_list<std::int64_t> sizes) { return from_sizes(Vector<std::int64_t>(sizes)); }
+
+  /// With -1 for each size that is not a constant.
+  [[nodiscard]] constexpr Vector<std::int64_t> to_sizes() const {
+    Vector<std::int64_t> sizes;
+    for (const Dim& dim : dims_) sizes.push_back(is_constant(dim) ? dim.scale : -1);
+    return sizes;
+  }
+
+  [[nodiscard]] constexpr std::size_t rank() const { return dims_.size(); }
+  [[nodiscard]] constexpr const Dims& dims() const { return dims_; }
+  constexpr const Dim& operator[](std::size_t axis) const { return dims_[axis]; }
+  [[nodiscard]] constexpr const Dim* begin() const { return dims_.begin(); }
+  [[nodiscard]] constexpr const Dim* end() const { return dims_.end(); }
+  [[nodiscard]] constexpr const Vector<Requirement>& requirements() const { return requirements_; }
+
+  /// Compares the normal forms of the sizes, and not the requirements.
+  friend constexpr bool operator==(const Shape& a, const Shape& b) { return a.dims_ == b.dims_; }
+
+ private:
+  friend struct detail::ShapeAccess;
+
+  Dims dims_;
+  Vector<Requirement> requirements_;
+  bool is_checked_ = false;  // The requirements make every size defined and not negative.
+};
+
+using Shapes = Vector<Shape>;
+
+namespace detail {
+
+struct ShapeAccess {
+  static constexpr bool is_checked(const Shape& shape) { return shape.is_checked_; }
+  static constexpr void seal(Shape& shape, const Vector<Requirement>& requirements) {
+    shape.requirements_ = requirements;
+    shape.is_checked_ = true;
+  }
+};
+
+}  // namespace detail
+
+/// `[B, 400, (T - 240)//160]`.
+inline std::string to_string(const Shape& shape) {
+  std::string text = "[";
+  for (const Dim& dim : shape) {
+    if (&dim != shape.begin()) text += ", ";
+    detail::print(text, dim);
+  }
+  return text + ']';
+}
+
+}  // namespace symshape

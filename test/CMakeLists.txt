@@ -1,0 +1,39 @@
+find_package(Catch2 QUIET)
+if(NOT Catch2_FOUND)
+  symshape_left_out("the tests" "Catch2 (catch2)")
+  return()
+endif()
+
+set(SYMSHAPE_CORPUS "" CACHE PATH "A folder of recorded models and cases; the tests that need it run where it is set")
+
+add_library(symshape_test_support INTERFACE)
+target_include_directories(symshape_test_support INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(symshape_test_support INTERFACE
+  SYMSHAPE_CATCH_VERSION=${Catch2_VERSION_MAJOR} SYMSHAPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(symshape_test_support INTERFACE symshape::symshape Catch2::Catch2 Threads::Threads)
+# The tests spend far longer compiling than running.
+target_compile_options(symshape_test_support INTERFACE -O0)
+
+add_executable(symshape_tests)
+target_link_libraries(symshape_tests PRIVATE symshape_test_support)
+if(Catch2_VERSION_MAJOR GREATER_EQUAL 3)
+  target_link_libraries(symshape_tests PRIVATE Catch2::Catch2WithMain)
+else()
+  target_sources(symshape_tests PRIVATE support/catch_main.cpp)
+endif()
+
+# Adds a folder's *_test.cpp files to symshape_tests, and a CTest entry for the cases tagged with its name.
+# They are compiled as one unit, which parses the headers once. Further arguments are libraries to link.
+function(symshape_add_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/*_test.cpp)
+  add_library(symshape_${folder}_tests OBJECT ${sources})
+  set_target_properties(symshape_${folder}_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_link_libraries(symshape_${folder}_tests PUBLIC symshape_test_support ${ARGN})
+  target_link_libraries(symshape_tests PRIVATE symshape_${folder}_tests)
+  add_test(NAME ${folder} COMMAND symshape_tests "[${folder}]")
+endfunction()
+
+file(GLOB test_parts CONFIGURE_DEPENDS */tests.cmake)
+foreach(part IN LISTS test_parts)
+  include(${part})
+endforeach()
