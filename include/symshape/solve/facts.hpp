@@ -4,22 +4,83 @@
 #include <cstddef>
 
 #include <symshape/solve/fact.hpp>
+#include <symshape/solve/table.hpp>
 
 namespace symshape {
+namespace detail {
 
+/// An answer that may be asked for again. It holds for `version` of the facts alone, or from then on if `lasting`.
+struct Memo {
+  Claim question;
+  Dim answer;
+  u64 version = 0;
+  bool lasting = false;
+};
+
+/// What has been derived from the facts. Each table reads the facts when it is first needed.
+struct Derived {
+  Table known;         // Bounds and congruences of expressions, and other claims by their hash.
+  Table mentions;      // For each symbol, the facts that have it.
+  Table replacements;  // Solved equalities.
+  Vector<Memo> memos;
+  u64 sum_mask = 0;  // Covers the symbols of the sums in `known`.
+  u64 version = 1;
+  u64 version_at_rollback = 1;
+  std::size_t facts_checked = 0;  // No contradiction was found among this many.
+};
+
+}  // namespace detail
+
+/// What may be taken as true, each fact with its origin.
 class Facts {
  public:
-  constexpr void add(const Claim& claim, Origin origin = {}) { facts_.push_back({claim, origin}); }
+  constexpr Facts() = default;
+  constexpr Facts(const Facts& other) : facts_(other.facts_) {}
+  constexpr Facts(Facts&& other) noexcept
+      : facts_(static_cast<Vector<Fact>&&>(other.facts_)), derived_(other.derived_) {
+    other.derived_ = nullptr;
+  }
+  constexpr Facts& operator=(Facts other) noexcept {
+    facts_ = static_cast<Vector<Fact>&&>(other.facts_);
+    detail::Derived* const old = derived_;
+    derived_ = other.derived_;
+    other.derived_ = old;
+    return *this;
+  }
+  constexpr ~Facts() {
+    if (derived_ != nullptr) delete derived_;
+  }
+
+  constexpr void add(const Claim& claim, Origin origin = {}) {
+    facts_.push_back({claim, origin});
+    if (derived_ != nullptr) ++derived_->version;
+  }
 
   /// `rollback(mark())` forgets whatever was added in between.
   [[nodiscard]] constexpr std::size_t mark() const { return facts_.size(); }
-  constexpr void rollback(std::size_t mark) { facts_.resize(mark); }
+  constexpr void rollback(std::size_t mark) {
+    if (mark >= facts_.size()) return;
+    facts_.resize(mark);
+    if (derived_ == nullptr) return;
+    derived_->known.rollback(mark);
+    derived_->mentions.rollback(mark);
+    derived_->replacements.rollback(mark);
+    derived_->version_at_rollback = ++derived_->version;
+    if (derived_->facts_checked > mark) derived_->facts_checked = mark;
+  }
 
   /// As they were added.
   [[nodiscard]] constexpr const Vector<Fact>& list() const { return facts_; }
 
+  /// For the library's own use.
+  constexpr detail::Derived& derived() {
+    if (derived_ == nullptr) derived_ = new detail::Derived;
+    return *derived_;
+  }
+
  private:
   Vector<Fact> facts_;
+  detail::Derived* derived_ = nullptr;
 };
 
 }  // namespace symshape
