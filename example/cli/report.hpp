@@ -1,0 +1,57 @@
+// What `infer` found, as plain text and numbers, so that printing it needs none of the library.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace symshape::cli {
+
+struct Report {
+  /// Unknown, a constant or an expression.
+  using Size = std::variant<std::monostate, std::int64_t, std::string>;
+
+  struct Value {
+    std::string name;
+    std::string dtype;                       // Empty where unknown.
+    std::optional<std::vector<Size>> shape;  // A sequence has its items' common shape here.
+    std::optional<Size> sequence_length;
+    bool is_optional = false;
+  };
+  struct Subgraph {
+    std::string node;
+    std::string attribute;
+    std::vector<Value> values;
+  };
+  struct Alias {
+    std::string symbol;
+    std::string spelling;
+  };
+  /// Something that happened at a node.
+  struct Event {
+    std::string node;
+    std::string why;
+  };
+
+  std::vector<Value> values;
+  std::vector<Subgraph> subgraphs;
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  std::vector<std::string> constraints;
+  std::vector<std::string> assumptions;
+  std::vector<std::string> bounds;
+  std::vector<Alias> aliases;
+  std::vector<std::string> unknown_ops;
+  std::vector<Event> losses;
+  std::vector<Event> contradictions;
+  std::vector<std::string> warnings;
+  std::optional<double> read_ms;
+  std::optional<double> infer_ms;
+};
+
+/// One line of JSON.
+std::string to_json(const Report& report);
+
+}  // namespace symshape::cli

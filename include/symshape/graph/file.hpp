@@ -1,0 +1,95 @@
+// Reading a file without touching more of it than is used, and replacing one atomically.
+#pragma once
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#include <symshape/expr/error.hpp>
+#include <symshape/expr/id.hpp>
+
+namespace symshape::detail {
+
+/// Bytes, and what keeps them in memory.
+struct SharedBytes {
+  std::string_view view;
+  std::shared_ptr<const void> owner;
+};
+
+inline SharedBytes share_bytes(std::string bytes) {
+  const auto owner = std::make_shared<const std::string>(std::move(bytes));
+  return {*owner, owner};
+}
+
+class Descriptor {
+ public:
+  explicit Descriptor(int number) : number(number) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() {
+    if (number >= 0) ::close(number);
+  }
+
+  const int number;
+};
+
+[[noreturn]] SYMSHAPE_COLD inline void raise_system_error(const char* action, const std::string& path, int code) {
+  raise(std::string("cannot ") + action + ' ' + path + ": " + std::generic_category().message(code));
+}
+
+/// Maps a regular file, so that the pages of large weights are never read. A pipe is read to its end.
+inline SharedBytes read_file(const std::string& path) {
+  constexpr std::size_t longest_stream = std::size_t{1} << 31U;
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status {};
+  if (file.number < 0 || ::fstat(file.number, &status) != 0) raise_system_error("open", path, errno);
+  if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)) raise("cannot read " + path + ": it is a device");
+  if (S_ISREG(status.st_mode) && status.st_size > 0) {
+    const auto size = static_cast<std::size_t>(status.st_size);
+    void* const start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number, 0);
+    if (start == MAP_FAILED) raise_system_error("map", path, errno);  // NOLINT(performance-no-int-to-ptr)
+    return {{static_cast<const char*>(start), size}, {start, [size](void* mapped) { ::munmap(mapped, size); }}};
+  }
+  std::string bytes;
+  std::string chunk(std::size_t{1} << 16U, '\0');
+  while (const ssize_t count = ::read(file.number, chunk.data(), chunk.size())) {
+    if (count < 0 && errno != EINTR) raise_system_error("read", path, errno);
+    if (count > 0) bytes.append(chunk, 0, static_cast<std::size_t>(count));
+    if (bytes.size() > longest_stream) raise("cannot read " + path + ": it passes the limit of 2 GiB for a pipe");
+  }
+  return share_bytes(std::move(bytes));
+}
+
+/// Writes the pieces to a new file beside `path` and renames that. After a failure the old file is as it was.
+inline void write_file(const std::string& path, std::span<const std::string_view> pieces) {
+  struct stat old {};
+  const bool exists = ::stat(path.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) raise("cannot write " + path + ": it is not a regular file");
+  const std::string temporary = path.substr(0, path.rfind('/') + 1) + ".symshape-" + std::to_string(::getpid()) + '-' +
+                                std::to_string(next_id()) + ".tmp";
+  const Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (file.number < 0) raise_system_error("write", path, errno);
+  bool is_good = !exists || ::fchmod(file.number, old.st_mode & 0777U) == 0;
+  for (std::string_view piece : pieces) {
+    while (is_good && !piece.empty()) {
+      const ssize_t count = ::write(file.number, piece.data(), piece.size());
+      is_good = count >= 0 || errno == EINTR;
+      if (count > 0) piece.remove_prefix(static_cast<std::size_t>(count));
+    }
+  }
+  if (is_good && ::fsync(file.number) == 0 && ::rename(temporary.c_str(), path.c_str()) == 0) return;
+  const int code = errno;
+  ::unlink(temporary.c_str());
+  raise_system_error("write", path, code);
+}
+
+}  // namespace symshape::detail

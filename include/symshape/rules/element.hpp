@@ -1,0 +1,100 @@
+// What is known of one element of a small tensor.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include <symshape/solve/print_claim.hpp>
+
+namespace symshape {
+
+/// An integer expression, a claim (in a boolean tensor), a ratio (in a floating one), or unknown.
+/// Anything built from an invalid Dim is unknown.
+class Element {
+ public:
+  Element() = default;
+  Element(Dim integer) : value_(std::move(integer)), form_(is_valid(value_) ? Form::integer : Form::unknown) {}
+  Element(const Claim& claim) : form_(Form::claim) {
+    if (detail::is_compound(claim) && claim.parts.empty()) {
+      value_ = claim.relation == Relation::all ? 1 : 0;
+      return;
+    }
+    rest_ = std::make_shared<const Claim>(claim);
+    detail::for_each_operand(claim, [this](const Dim& operand) {
+      if (!is_valid(operand)) form_ = Form::unknown;
+    });
+  }
+
+  static Element boolean(bool value) { return {value ? 1 : 0, Form::claim}; }
+
+  /// Exactly `numerator / denominator`. The denominator is positive.
+  static Element rational(Dim numerator, const Dim& denominator = 1) {
+    if (!is_valid(numerator) || !is_valid(denominator)) return {};
+    Element element(std::move(numerator), Form::rational);
+    if (denominator != 1) element.rest_ = std::make_shared<const Claim>(Relation::gt, denominator, 0);
+    return element;
+  }
+
+  /// The number's exact value, in lowest terms; unknown where that does not fit in 62 bits.
+  static Element real(double value) {
+    constexpr int widest = 62;
+    constexpr auto limit = static_cast<double>(std::int64_t{1} << widest);
+    if (!(std::fabs(value) < limit)) return {};
+    for (int shift = 0; shift <= widest; ++shift, value *= 2) {
+      const auto whole = static_cast<std::int64_t>(value);
+      if (static_cast<double>(whole) == value) return rational(whole, std::int64_t{1} << shift);
+    }
+    return {};
+  }
+
+  [[nodiscard]] bool is_known() const { return form_ != Form::unknown; }
+  [[nodiscard]] bool is_integer() const { return form_ == Form::integer; }
+  [[nodiscard]] bool is_claim() const { return form_ == Form::claim; }
+  [[nodiscard]] bool is_rational() const { return form_ == Form::rational; }
+
+  /// Of an integer.
+  [[nodiscard]] const Dim& integer() const { return value_; }
+  /// Of a rational, or of an integer, whose denominator is 1.
+  [[nodiscard]] const Dim& numerator() const { return value_; }
+  [[nodiscard]] Dim denominator() const { return is_rational() && rest_ != nullptr ? rest_->left : Dim(1); }
+  /// Of a claim; for a number, that it is not 0.
+  [[nodiscard]] Claim claim() const {
+    if (!is_claim()) return ne(value_, 0);
+    return rest_ != nullptr ? *rest_ : Claim(value_ == 1 ? Relation::all : Relation::any, {});
+  }
+
+  /// Whether both are written alike. Two unknown elements are.
+  friend bool operator==(const Element& a, const Element& b) {
+    if (a.form_ != b.form_ || !a.is_known()) return a.form_ == b.form_;
+    return a.value_ == b.value_ && (a.rest_ == b.rest_ || (a.rest_ && b.rest_ && *a.rest_ == *b.rest_));
+  }
+
+ private:
+  enum class Form : std::uint8_t { unknown, integer, claim, rational };
+
+  Element(Dim value, Form form) : value_(std::move(value)), form_(form) {}
+
+  Dim value_;                          // The integer, the numerator, or 0 or 1 for a constant claim.
+  std::shared_ptr<const Claim> rest_;  // Any other claim, or `denominator > 0`.
+  Form form_ = Form::unknown;
+};
+
+using Elements = Vector<Element>;
+
+inline std::string to_string(const Element& element) {
+  if (!element.is_known()) return "?";
+  if (element.is_claim()) {
+    if (element == Element::boolean(true)) return "True";
+    return element == Element::boolean(false) ? "False" : to_string(element.claim());
+  }
+  if (element.denominator() == 1) return to_string(element.numerator());
+  std::string text;
+  detail::print_grouped(text, element.numerator());
+  detail::print_grouped(text += '/', element.denominator());
+  return text;
+}
+
+}  // namespace symshape
