@@ -188,7 +188,8 @@ constexpr Dim floor_modulo(const Dim& dim, const Dim& divisor) {
   if (divisor.node == nullptr && divisor.scale > 0) return remainder_by_constant(dim, divisor.scale);
   if (divisor.node == nullptr) {
     Dim mirrored = scaled(floor_modulo(scaled(dim, -1), scaled(divisor, -1)), -1);
-    return is_invalid(mirrored) ? make_node(Kind::mod, dim, divisor) : mirrored;
+    if (is_invalid(mirrored)) return make_node(Kind::mod, dim, divisor);
+    return mirrored;
   }
   Dim whole;
   Dim rest;

@@ -146,7 +146,7 @@ constexpr Evaluation try_evaluate(const Dim& dim, const Bindings& bindings) {
   if (!is_valid(dim)) raise(describe(defect));
   std::string cause = describe(defect);
   for (const Dim& symbol : free_symbols(dim)) {
-    if (value_of(*symbol.node, bindings) != nullptr) continue;
+    if (defect != Defect::unbound || value_of(*symbol.node, bindings) != nullptr) continue;
     const bool is_missing = bindings.find(symbol_name(symbol)) == nullptr;
     cause = to_string(symbol) + (is_missing ? " has no value" : " is a size and cannot be negative");
     break;

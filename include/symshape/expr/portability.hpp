@@ -7,6 +7,20 @@
 #define SYMSHAPE_HOST_DEVICE
 #endif
 
+// Goes before a host-device template that some arguments, which only the host can have, send into host code.
+#ifdef __NVCC__
+#define SYMSHAPE_MAY_CALL_HOST _Pragma("nv_exec_check_disable")
+#else
+#define SYMSHAPE_MAY_CALL_HOST
+#endif
+
+// An empty constant that device code may pass by reference.
+#ifdef __CUDA_ARCH__
+#define SYMSHAPE_CONSTANT static constexpr __device__
+#else
+#define SYMSHAPE_CONSTANT inline constexpr
+#endif
+
 // For the generated size arithmetic, which must dissolve into its caller on the host and on the device.
 #define SYMSHAPE_INLINE [[gnu::always_inline]] SYMSHAPE_HOST_DEVICE
 

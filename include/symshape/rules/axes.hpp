@@ -59,7 +59,8 @@ constexpr Shape unsqueeze(Context& context, const Shape& x, const Axes& axes) {
   Vector<bool> chosen;
   if (!detail::choose_axes(context, axes, rank, fault::unsqueeze_axis_out_of_range_or_repeated, chosen)) return {};
   Dims dims(rank);
-  for (std::size_t i = 0, source = 0; i < rank; ++i) dims[i] = chosen[i] ? Dim(1) : x[source++];
+  const Dim one = 1;
+  for (std::size_t i = 0, source = 0; i < rank; ++i) dims[i] = chosen[i] ? one : x[source++];
   return dims;
 }
 

@@ -84,10 +84,11 @@ constexpr Shape expand(Context& context, const Shape& x, const Dims& target) {
   const std::size_t added = target.size() - x.rank();
   Dims dims = target;
   for (std::size_t i = 0; i < dims.size(); ++i) {
-    const Dim keeps = i < added ? Dim() : detail::wildcard_indicator(dims[i]);
+    Dim keeps;
+    if (i >= added) keeps = detail::wildcard_indicator(dims[i]);
     const std::int64_t axis = detail::as_axis(i);
-    if (!detail::need_at_least(context, dims[i], keeps == 0 ? 0 : -1, fault::expand_target_is_negative, axis))
-      return {};
+    const std::int64_t least = keeps == 0 ? 0 : -1;
+    if (!detail::need_at_least(context, dims[i], least, fault::expand_target_is_negative, axis)) return {};
     if (i < added) continue;
     const Dim& size = x[i - added];
     if (keeps != 0) dims[i] = max(dims[i], 0) + keeps * size;

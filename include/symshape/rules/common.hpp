@@ -69,7 +69,8 @@ constexpr Dim negative_indicator(const Dim& dim) { return -symshape::max(symshap
 /// is what a plain integer becomes in a typed call, can be the wildcard; any other expression is a size.
 constexpr Dim wildcard_indicator(const Dim& entry) {
   if (entry.node == nullptr) return entry.scale == -1 ? 1 : 0;
-  return is(entry, Kind::symbol) && entry.node->is_signed ? negative_indicator(entry) : Dim();
+  if (is(entry, Kind::symbol) && entry.node->is_signed) return negative_indicator(entry);
+  return {};
 }
 
 /// The product of the sizes in [first, last).

@@ -67,13 +67,15 @@ class Context {
 
   /// An expression with the same value under the facts. The cheap tests leave it as it is.
   constexpr Dim simplify(const Dim& dim) {
-    return solver_ == nullptr || dim.node == nullptr ? dim : solver_->simplify(facts(), dim);
+    if (solver_ == nullptr || dim.node == nullptr) return dim;
+    return solver_->simplify(facts(), dim);
   }
 
   /// A size that depends on tensor data, about which nothing is known.
   constexpr Dim fresh_size(const SizeName& name = {}) {
     if (name.symbol.node != nullptr) return name.symbol;
-    return solver_ != nullptr ? detail::numbered_symbol("u", next_number_++) : detail::unique_symbol();
+    if (solver_ != nullptr) return detail::numbered_symbol("u", next_number_++);
+    return detail::unique_symbol();
   }
   /// The same with inclusive bounds, which are requirements with the fault `data_dependent_size_out_of_bounds`.
   constexpr Dim fresh_size(const Dim& low, const Dim& high, const SizeName& name = {}) {
@@ -98,11 +100,14 @@ class Context {
   }
 
   /// Facts that are read only when a need is not evident without them, which spares most typed calls the work.
-  constexpr void defer_facts(void (*load)(Facts&)) { load_facts_ = load; }
+  constexpr void defer_facts(void (*load)(Facts&)) {
+    load_facts_ = load;
+    has_deferred_facts_ = true;
+  }
 
   constexpr Facts& facts() {
-    if (load_facts_ != nullptr) load_facts_(facts_);
-    load_facts_ = nullptr;
+    if (has_deferred_facts_) load_facts_(facts_);
+    has_deferred_facts_ = false;
     return facts_;
   }
   [[nodiscard]] constexpr const Vector<Requirement>& requirements() const { return requirements_; }
@@ -144,6 +149,7 @@ class Context {
   std::uint64_t next_number_ = 0;
   std::int32_t node_ = -1;
   bool failed_ = false;
+  bool has_deferred_facts_ = false;  // Under UBSan, g++ cannot compare an address with null in a constant expression.
 };
 
 }  // namespace symshape

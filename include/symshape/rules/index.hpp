@@ -23,8 +23,9 @@ constexpr Dim slice_position(Context& context, const Dim& size, const Dim& bound
   if (bound.node == nullptr && bound.scale <= -i64_max) return lesser(context, low, high);
   if (is_integer(bound, 0) && high == size) return bound;
   if (context.holds(ge(bound, 0))) return lesser(context, bound, high);
-  const Dim position = context.holds(lt(bound, 0)) ? size + bound : bound + size * negative_indicator(bound);
-  return lesser(context, greater(context, position, low), high);
+  Dim from_end = 1;
+  if (!context.holds(lt(bound, 0))) from_end = negative_indicator(bound);
+  return lesser(context, greater(context, bound + size * from_end, low), high);
 }
 
 /// The number of elements that `start:stop:step` picks, for a step that is not 0. Going backward, Python takes nothing

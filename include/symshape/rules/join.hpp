@@ -93,11 +93,10 @@ constexpr Shapes split(Context& context, const Shape& x, const Dims& sections, s
   const Dim total = detail::sum_of(given.begin(), given.size());
   context.need(le(wildcards, 1), fault::split_infers_several_sections, at);
   if (wildcards != 0) context.need(ge(x[index], total), fault::split_sections_do_not_add_up, at);
-  const Claim adds_up = eq(x[index], total);
-  if (!context.need(wildcards == 0 ? adds_up : adds_up || eq(wildcards, 1), fault::split_sections_do_not_add_up, at)) {
-    return {};
-  }
-  const Dim rest = wildcards == 0 ? Dim() : x[index] - total;
+  Claim adds_up = eq(x[index], total);
+  if (wildcards != 0) adds_up = adds_up || eq(wildcards, 1);
+  if (!context.need(adds_up, fault::split_sections_do_not_add_up, at)) return {};
+  const Dim rest = x[index] - total;
   Shapes parts(sections.size());
   for (std::size_t k = 0; k < parts.size(); ++k) {
     parts[k] = detail::with_size(x, index, given[k] + detail::wildcard_indicator(sections[k]) * rest);

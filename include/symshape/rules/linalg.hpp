@@ -28,8 +28,9 @@ constexpr Shape diagonal(Context& context, const Shape& x, const Dim& offset, st
   for (std::size_t i = 0; i < x.rank(); ++i) {
     if (!chosen[i]) dims.push_back(x[i]);
   }
-  const Dim length = detail::lesser(context, x[row] + min(offset, 0), x[column] - max(offset, 0));
-  dims.push_back(offset == 0 ? length : detail::greater(context, length, 0));
+  Dim length = detail::lesser(context, x[row] + min(offset, 0), x[column] - max(offset, 0));
+  if (offset != 0) length = detail::greater(context, length, 0);
+  dims.push_back(length);
   return dims;
 }
 

@@ -37,8 +37,10 @@ constexpr void need_filter_list(Context& context, const OptionalShape& list, con
     context.need(eq(list.shape.rank(), 2) || eq(length, 0), fault::pyramid_hash_wrong_rank);
   } else {
     for (std::size_t axis = 0; axis < 2; ++axis) {
-      const Claim fits = eq(list.shape[axis], axis == 0 ? length : Dim(1));
-      context.need(is_used ? fits : fits || eq(length, 0), fault::pyramid_hash_list_size_differs, as_axis(axis));
+      const Dim one = 1;
+      Claim fits = eq(list.shape[axis], axis == 0 ? length : one);
+      if (!is_used) fits = fits || eq(length, 0);
+      context.need(fits, fault::pyramid_hash_list_size_differs, as_axis(axis));
     }
   }
 }

@@ -59,7 +59,10 @@ constexpr Dim inferred_size(Context& context, const Shape& x, const Dims& target
 /// Only the values of plain integers tell which target, if any, is -1.
 constexpr Shape reshape_by_value(Context& context, const Shape& x, Dims target, const Dim& wildcards) {
   Dim want = 1;
-  for (const Dim& size : target) want = want * (wildcard_indicator(size) == 0 ? size : max(size, 0) - min(size, 0));
+  for (Dim size : target) {
+    if (wildcard_indicator(size) != 0) size = max(size, 0) - min(size, 0);
+    want = want * size;
+  }
   const Dim have = product_of(x.dims());
   context.need(le(wildcards, 1), fault::reshape_infers_several_sizes);
   context.need(ge(want, 1) || eq(wildcards, 0), fault::reshape_infers_beside_zero);

@@ -40,7 +40,7 @@ constexpr Shape frame(Context& context, const Shape& x, const Dim& length, const
   detail::need_at_least(context, hop, 1, fault::frame_hop_not_positive);
   if (!context.need(le(length, x[index]), fault::frame_length_exceeds_signal, detail::as_axis(index))) return {};
   const Dim count = detail::frame_count(x[index], length, hop);
-  return detail::spliced(x, index, index + 1, axis == 0 ? Dims{count, length} : Dims{length, count});
+  return detail::spliced(x, index, index + 1, {axis == 0 ? count : length, axis == 0 ? length : count});
 }
 
 /// The inverse of `frame`, with `T = (n - 1)*hop + length`.
@@ -67,7 +67,9 @@ constexpr Shape stft(Context& context, const Shape& x, const Shape& window, cons
   detail::need_at_least(context, hop, 1, fault::stft_hop_not_positive);
   detail::need_equal(context, window[0], length, fault::stft_window_length_differs, 0);
   if (!context.need(le(length, x[1]), fault::stft_length_exceeds_signal, 1)) return {};
-  return Dims{x[0], one_sided ? length / 2 + 1 : length, detail::frame_count(x[1], length, hop)};
+  Dim bins = length;
+  if (one_sided) bins = length / 2 + 1;
+  return Dims{x[0], bins, detail::frame_count(x[1], length, hop)};
 }
 
 }  // namespace rules

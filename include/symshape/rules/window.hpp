@@ -32,7 +32,8 @@ struct Window {
 };
 
 constexpr Dim entry_or(const Dims& list, std::size_t index, i64 fallback) {
-  return list.empty() ? Dim(fallback) : list[index % list.size()];
+  if (list.empty()) return fallback;
+  return list[index % list.size()];
 }
 
 constexpr bool need_spatial_length(Context& context, const Dims& list, std::size_t axes, const Fault& fault) {
@@ -72,7 +73,8 @@ constexpr Dim window_count(Context& context, const Dim& size, const Window& wind
   const Dim reach = size + window.before;
   Dim count = (reach + lesser(context, overhang + window.stride, 0) - 1) / window.stride + 1;
   // Only one window is ever dropped, which shows where the padding is wider than the window.
-  return context.holds(lt(overhang, 0)) ? count : max(count, ceil_div(reach + overhang, window.stride));
+  if (context.holds(lt(overhang, 0))) return count;
+  return max(count, ceil_div(reach + overhang, window.stride));
 }
 
 /// Checks ranks and groups, and gives the windows of a weight `[_, _, kernel...]`.
@@ -146,7 +148,7 @@ constexpr Shape pool(Context& context, const Shape& x, const Dims& kernel, const
   Dims dims = x.dims();
   for (std::size_t i = 2; i < dims.size() && !context.failed(); ++i) {
     const detail::Window& window = windows[i - 2];
-    const Dim room = x[i] + (window.before + window.after + (ceil_mode ? window.stride - 1 : Dim()));
+    const Dim room = x[i] + (window.before + window.after + (window.stride - 1) * (ceil_mode ? 1 : 0));
     if (!context.need(le(window.span, room), fault::pool_kernel_exceeds_input, detail::as_axis(i))) return {};
     dims[i] = detail::window_count(context, x[i], window, ceil_mode);
   }
