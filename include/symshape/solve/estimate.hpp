@@ -39,10 +39,10 @@ struct Sighting {
 };
 
 constexpr Sighting look_up(const Derived& derived, Node* node) {
-  if (node->kind != Kind::add) return {derived.known.find({1, node})};
+  if (node->kind != Kind::add) return {derived.known.find(node)};
   if ((node->symbol_mask & ~derived.sum_mask) != 0) return {};
   const Affine affine = affine_of(share(node));
-  return {derived.known.find(affine.form), affine.scale, affine.offset};
+  return {derived.known.find(affine.form.node), affine.scale, affine.offset};
 }
 
 /// `derived` is null where there are no facts.

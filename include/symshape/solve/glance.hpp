@@ -43,7 +43,7 @@ struct Glance {
 
   [[nodiscard]] constexpr bool is_stated(const Claim& claim) const {
     if (derived == nullptr) return false;
-    const Table::Entry* const entry = derived->known.find({static_cast<i64>(hash_of(claim)), nullptr});
+    const Table::Entry* const entry = derived->known.find(nullptr, static_cast<i64>(hash_of(claim)));
     return entry != nullptr && states(facts->list()[entry->fact].claim, claim);
   }
 

@@ -30,7 +30,8 @@ constexpr bool states(const Claim& fact, const Claim& claim) {
 
 /// Whether a fact says that the form, in the sense of `Affine`, differs from the value.
 constexpr bool is_excluded(const Derived& derived, const Dim& form, i64 value) {
-  const Table::Entry* const entry = derived.known.find(add_scaled(form, value, -1));
+  const Dim key = add_scaled(form, value, -1);
+  const Table::Entry* const entry = derived.known.find(key.node);
   return entry != nullptr && entry->nonzero;
 }
 
@@ -58,7 +59,7 @@ constexpr void record_operands(Derived& derived, const Node& node, Interval rang
 constexpr void record_form(Derived& derived, const Dim& form, Interval range, Congruence step) {
   Interval before = form.node->bounds;
   Congruence step_before;
-  if (const Table::Entry* const old = derived.known.find(form)) {
+  if (const Table::Entry* const old = derived.known.find(form.node)) {
     before = intersection(before, old->bounds);
     step_before = old->congruence;
   }
@@ -99,7 +100,7 @@ constexpr void record_range(Derived& derived, const Dim& dim, Interval range) {
 }
 
 constexpr void record_congruence(Derived& derived, const Dim& dim, i64 modulus, i64 residue) {
-  if (dim.node == nullptr) return;
+  if (dim.node == nullptr || dim.node->kind == Kind::invalid) return;
   const Affine affine = affine_of(dim);
   const i128 target = static_cast<i128>(residue) - affine.offset;
   record_form(derived, affine.form, {}, solve_congruence(affine.scale, target, modulus));
@@ -115,6 +116,14 @@ constexpr void record_nonzero(Derived& derived, const Dim& dim) {
   if (range.high == root.low) return record_form(derived, affine.form, {i64_min, root.low - 1}, {});
   const Dim key = add_scaled(affine.form, root.low, -1);
   if (!is_invalid(key)) derived.known.update(key).nonzero = true;
+}
+
+/// Where a sum is 0, what is left without a term is a multiple of that term's coefficient.
+constexpr void record_multiples(Derived& derived, const Dim& sum) {
+  for (const Dim& term : Terms(sum)) {
+    if (term.node == nullptr || magnitude(term.scale) == 1 || term.scale == i64_min) continue;
+    record_congruence(derived, sum - term, term.scale < 0 ? -term.scale : term.scale, 0);
+  }
 }
 
 /// Where `left - right` lies if a comparison other than `ne` holds.
@@ -147,7 +156,9 @@ constexpr void record(Derived& derived, const Claim& claim) {
   } else if (b.node == nullptr && b.scale != i64_min && b.scale != i64_max) {
     record_range(derived, a, interval_sum(allowed_gap(relation), {b.scale, b.scale}));
   } else {
-    record_range(derived, a - b, allowed_gap(relation));
+    const Dim gap = a - b;
+    record_range(derived, gap, allowed_gap(relation));
+    if (relation == Relation::eq && Terms(gap).count <= 4) record_multiples(derived, gap);
   }
 }
 

@@ -25,9 +25,9 @@ class Table {
   u64 symbol_mask = 0;
 
   /// Valid until the next update.
-  [[nodiscard]] constexpr const Entry* find(const Term& key) const {
+  [[nodiscard]] constexpr const Entry* find(const Node* node, i64 scale = 1) const {
     if (entries_.empty()) return nullptr;
-    const std::uint32_t number = slots_[slot_of(key)];
+    const std::uint32_t number = slots_[slot_of(node, scale)];
     return number != 0 ? &entries_[number - 1] : nullptr;
   }
 
@@ -38,7 +38,7 @@ class Table {
   /// A copy of the key's entry, to be changed. It belongs to the last fact read.
   constexpr Entry& update(const Dim& key) {
     if (2 * entries_.size() >= slots_.size()) grow();
-    std::uint32_t& number = slots_[slot_of(key)];
+    std::uint32_t& number = slots_[slot_of(key.node, key.scale)];
     entries_.push_back({key, {}, {}, {}});
     Entry& entry = entries_.back();
     if (number != 0) entry = entries_[number - 1];
@@ -52,18 +52,19 @@ class Table {
   constexpr void rollback(std::size_t facts) {
     if (facts_read > facts) facts_read = facts;
     while (!entries_.empty() && entries_.back().fact >= facts) {
-      slots_[slot_of(entries_.back().key)] = entries_.back().older;
+      const Dim& key = entries_.back().key;
+      slots_[slot_of(key.node, key.scale)] = entries_.back().older;
       entries_.pop_back();
     }
   }
 
  private:
-  [[nodiscard]] constexpr std::size_t slot_of(const Term& key) const {
+  [[nodiscard]] constexpr std::size_t slot_of(const Node* node, i64 scale) const {
     const std::size_t last = slots_.size() - 1;
-    std::size_t slot = (key.node != nullptr ? key.node->hash >> 8U : static_cast<u64>(key.scale)) & last;
+    std::size_t slot = (node != nullptr ? node->hash >> 8U : static_cast<u64>(scale)) & last;
     for (; slots_[slot] != 0; slot = (slot + 1) & last) {
       const Dim& held = entries_[slots_[slot] - 1].key;
-      if (held.scale == key.scale && same_node(held.node, key.node)) break;
+      if (held.scale == scale && same_node(held.node, node)) break;
     }
     return slot;
   }
@@ -71,7 +72,8 @@ class Table {
   /// Enters the keys in their first order, so that dropping the newest never breaks a probe sequence.
   constexpr void grow() {
     slots_ = Vector<std::uint32_t>(slots_.empty() ? 16 : 4 * slots_.size());
-    for (std::uint32_t i = 0; i < entries_.size(); ++i) slots_[slot_of(entries_[i].key)] = i + 1;
+    for (std::uint32_t i = 0; i < entries_.size(); ++i)
+      slots_[slot_of(entries_[i].key.node, entries_[i].key.scale)] = i + 1;
   }
 
   Vector<Entry> entries_;

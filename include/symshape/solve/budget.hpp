@@ -1,0 +1,20 @@
+// The limit on the work of one query.
+#pragma once
+
+#include <symshape/expr/checked.hpp>
+
+namespace symshape::detail {
+
+/// A unit is about one coefficient of a linear system. In constant evaluation the limit keeps a query below the
+/// default limits of g++, clang and nvcc.
+inline constexpr i64 run_time_work = 1'000'000;
+inline constexpr i64 compile_time_work = 30'000;
+
+struct Budget {
+  i64 left = __builtin_is_constant_evaluated() ? compile_time_work : run_time_work;
+
+  /// False once the budget is used up.
+  constexpr bool spend(u64 work) { return (left -= static_cast<i64>(work)) > 0; }
+};
+
+}  // namespace symshape::detail

@@ -1,0 +1,105 @@
+// The full prover: the cheap tests, then the solved equalities, then a search among the facts that matter.
+#pragma once
+
+#include <symshape/solve/glance.hpp>
+#include <symshape/solve/search.hpp>
+
+namespace symshape::detail {
+
+/// A query uses this many facts at most, besides the bounds and equalities that all facts give.
+inline constexpr std::size_t max_relevant_facts = 64;
+
+/// The positions of the facts that share symbols with the claim, directly or through others. The nearest come first.
+constexpr Vector<std::size_t> relevant_facts(Facts& facts, const Claim& claim, Budget& budget) {
+  Vector<std::size_t> found;
+  const Vector<Fact>& list = facts.list();
+  if (list.empty()) return found;
+  Table& mentions = facts.derived().mentions;
+  while (mentions.facts_read < list.size()) {
+    for_each_operand(list[mentions.facts_read++].claim, [&mentions](const Dim& operand) {
+      for_each_symbol(operand, [&mentions](Node* symbol) {
+        const Table::Entry* const last = mentions.find(symbol);
+        if (last == nullptr || last->fact + 1 != mentions.facts_read) mentions.update(share(symbol));
+      });
+    });
+  }
+  Vector<const Table::Entry*> seen;
+  const auto visit = [&](const Dim& operand) {
+    if (found.size() == max_relevant_facts || !budget.spend(u64{4} * tree_size_of(operand))) return;
+    for_each_symbol(operand, [&](Node* symbol) {
+      const Table::Entry* entry = mentions.find(symbol);
+      if (entry == nullptr || found.size() == max_relevant_facts || seen.contains(entry)) return;
+      seen.push_back(entry);
+      for (; entry != nullptr && found.size() < max_relevant_facts; entry = mentions.older(*entry)) {
+        if (budget.spend(4 + found.size() / 2) && !found.contains(entry->fact)) found.push_back(entry->fact);
+      }
+    });
+  };
+  for_each_operand(claim, visit);
+  for (std::size_t i = 0; i < found.size(); ++i) for_each_operand(list[found[i]].claim, visit);
+  return found;
+}
+
+constexpr Outcome search_for(Search& search, const Claim& goal, const Facts& facts,
+                             const Vector<std::size_t>& relevant) {
+  search.add(goal);
+  for (const std::size_t fact : relevant) search.postpone(facts.list()[fact].claim);
+  return search.run();
+}
+
+constexpr bool is_impossible(Facts& facts, const Claim& goal, const Vector<std::size_t>& relevant, Budget& budget) {
+  Search search(read_facts(facts), budget);
+  return search_for(search, goal, facts, relevant) == Outcome::impossible;
+}
+
+/// For a claim that the cheap tests leave unknown.
+constexpr Verdict decide_by_search(Facts& facts, const Claim& claim, Budget budget = {}) {
+  const Vector<std::size_t> relevant = relevant_facts(facts, claim, budget);
+  const i64 reserve = budget.left / 4;
+  budget.left -= reserve;
+  if (is_impossible(facts, !claim, relevant, budget)) return proved;
+  budget.left = reserve + (budget.left > 0 ? budget.left : 0);
+  return is_impossible(facts, claim, relevant, budget) ? refuted : unknown;
+}
+
+/// Never throws. Where the facts contradict each other, any verdict may come.
+constexpr Verdict decide(Facts& facts, const Claim& claim) {
+  if (facts.list().empty()) {
+    const Verdict evident = glance(claim);
+    return evident != unknown ? evident : decide_by_search(facts, claim);
+  }
+  Derived& derived = solve_facts(facts);
+  Verdict evident = glance(facts, claim);
+  if (evident != unknown) return evident;
+  const Claim resolved = resolve(derived, claim);
+  if (!(resolved == claim)) evident = glance(facts, resolved);
+  return evident != unknown ? evident : decide_by_search(facts, resolved);
+}
+
+/// Whether the facts are seen to contradict each other. Those that passed before are not searched from again.
+constexpr bool is_contradictory(Facts& facts) {
+  const Vector<Fact>& list = facts.list();
+  if (list.empty()) return false;
+  Derived& derived = solve_facts(facts);
+  const std::size_t first = derived.facts_checked;
+  Vector<bool> searched(list.size() - first);
+  Budget budget;
+  // In the compiler, all searches share half a budget, so that the query that follows fits as well.
+  if (__builtin_is_constant_evaluated()) budget.left /= 2;
+  for (std::size_t i = first; i < list.size(); ++i) {
+    const Claim& fact = list[i].claim;
+    if (glance(facts, resolve(derived, fact)) == refuted) return true;
+    if (searched[i - first]) continue;
+    if (!__builtin_is_constant_evaluated()) budget.left = run_time_work / 8;
+    Vector<std::size_t> relevant = relevant_facts(facts, fact, budget);
+    if (!relevant.contains(i)) relevant.push_back(i);
+    if (is_impossible(facts, {}, relevant, budget)) return true;
+    for (const std::size_t other : relevant) {
+      if (other >= first) searched[other - first] = true;
+    }
+  }
+  derived.facts_checked = list.size();
+  return false;
+}
+
+}  // namespace symshape::detail

@@ -1,0 +1,140 @@
+// Equalities among the facts, solved for one of their symbols or atoms.
+#pragma once
+
+#include <symshape/solve/budget.hpp>
+#include <symshape/solve/record.hpp>
+
+namespace symshape::detail {
+
+constexpr std::uint32_t tree_size_of(const Dim& dim) { return dim.node != nullptr ? dim.node->tree_size : 1; }
+
+/// Sets the value of the term's atom where `sum == 0`. False where the atom cannot be had alone on one side.
+constexpr bool isolate(const Dim& sum, const Dim& term, Dim& value) {
+  if (term.node == nullptr || term.node->kind == Kind::mul || (term.scale != 1 && term.scale != -1)) return false;
+  value = add_scaled(share(term.node), sum, -term.scale);
+  return !is_invalid(value) && !mentions(value, term.node);
+}
+
+/// Whether a context made the symbol: u0, u1, _u7.
+constexpr bool is_fresh(const Node& symbol) {
+  if (symbol.kind != Kind::symbol) return false;
+  std::size_t i = symbol.name_size > 0 && symbol.name[0] == '_' ? 1 : 0;
+  if (symbol.name_size < i + 2 || symbol.name[i] != 'u') return false;
+  while (++i < symbol.name_size) {
+    if (!is_digit(symbol.name[i])) return false;
+  }
+  return true;
+}
+
+/// The replacements form a union-find forest whose links are expressions. A longer one is not worth having.
+inline constexpr std::uint32_t max_replacement_nodes = 64;
+
+/// Applies the replacements, and shortens the paths that it follows. The result may be invalid.
+constexpr Dim follow_replacements(Table& replacements, const Dim& dim, Budget& budget, int depth) {
+  Dim found;
+  return replace(dim, replacements.symbol_mask, [&](Node* node) -> const Dim* {
+    const Table::Entry* const entry = replacements.find(node);
+    if (entry == nullptr) return nullptr;
+    found = entry->value;
+    bool shortened = false;
+    while (depth < 8 && budget.spend(u64{8} * tree_size_of(found))) {
+      Dim next = follow_replacements(replacements, found, budget, depth + 1);
+      if (next == found || is_invalid(next) || tree_size_of(next) > max_replacement_nodes) break;
+      found = static_cast<Dim&&>(next);
+      shortened = true;
+    }
+    if (shortened) replacements.update(share(node)).value = found;
+    return &found;
+  });
+}
+
+constexpr Dim resolve(Derived& derived, const Dim& dim) {
+  if (dim.node == nullptr || (dim.node->symbol_mask & derived.replacements.symbol_mask) == 0) return dim;
+  Budget budget;
+  budget.left /= 4;
+  Dim resolved = follow_replacements(derived.replacements, dim, budget, 0);
+  if (is_invalid(resolved)) return dim;
+  return resolved;
+}
+
+constexpr Claim resolve(Derived& derived, const Claim& claim) {
+  return map_operands(claim, [&derived](const Dim& dim) { return resolve(derived, dim); });
+}
+
+/// How much is gained by writing `value` for `atom`; 0 where sizes would read worse.
+constexpr int gain_of_replacing(Node& atom, const Dim& value) {
+  if (tree_size_of(value) > max_replacement_nodes) return 0;
+  if (is_fresh(atom)) return 3;
+  bool has_fresh = false;
+  for_each_symbol(
+      value, [&](Node* symbol) { has_fresh = has_fresh || (is_fresh(*symbol) && !mentions(share(&atom), symbol)); });
+  if (has_fresh) return 0;
+  if (atom.kind != Kind::symbol) return tree_size_of(value) <= atom.tree_size ? 2 : 0;
+  for (const Dim& term : Terms(value)) {
+    for (std::size_t i = 0; i < degree_of(term.node); ++i) {
+      if (factor_of(term.node, i)->kind != Kind::symbol) return 0;
+    }
+  }
+  return atom.is_signed || bounds_of(value).low >= 0 ? 1 : 0;
+}
+
+constexpr void add_replacement(Derived& derived, const Dim& atom, const Dim& value) {
+  record_range(derived, value, interval_of(&derived, atom));
+  const Congruence step = congruence_of(&derived, atom);
+  if (step.modulus > 1) record_congruence(derived, value, step.modulus, step.residue);
+  derived.replacements.update(atom).value = value;
+}
+
+/// Of equal gains takes the longer name, and then the later. A product is never cancelled: a factor may be 0.
+constexpr void solve_equality(Derived& derived, const Dim& sum) {
+  if (is_invalid(sum) || Terms(sum).count > max_replacement_nodes) return;
+  Dim best;
+  Dim best_value;
+  int best_gain = 0;
+  for (const Dim& term : Terms(sum)) {
+    Dim value;
+    if (term.node != nullptr && term.scale != 1 && term.scale != -1 && is_fresh(*term.node)) {
+      value = add_scaled(term, sum, -1) / term.scale;
+      if (is_invalid(value) || mentions(value, term.node)) continue;
+    } else if (!isolate(sum, term, value)) {
+      continue;
+    }
+    const int gain = gain_of_replacing(*term.node, value);
+    if (gain == 0 || gain < best_gain || (gain == best_gain && term.node->name_size < best.node->name_size)) continue;
+    best = share(term.node);
+    best_value = value;
+    best_gain = gain;
+  }
+  if (best_gain != 0) add_replacement(derived, best, best_value);
+}
+
+constexpr void solve_fact(Derived& derived, const Claim& fact) {
+  if (fact.relation == Relation::all) {
+    for (const Claim& part : fact.parts) solve_fact(derived, part);
+  }
+  if (is_compound(fact)) return;
+  const Claim claim = resolve(derived, fact);
+  if (claim.left != fact.left || claim.right != fact.right) record(derived, claim);
+  if (claim.relation == Relation::eq) solve_equality(derived, claim.left - claim.right);
+  for_each_operand(claim, [&derived](const Dim& operand) {
+    for_each_symbol(operand, [&derived](Node* symbol) {
+      const Table::Entry* const known = derived.known.find(symbol);
+      if (known == nullptr || !known->bounds.is_point() || derived.replacements.find(symbol) != nullptr) return;
+      derived.replacements.update(share(symbol)).value = known->bounds.low;
+    });
+  });
+}
+
+/// Brings the bounds and the replacements up to date.
+constexpr Derived& solve_facts(Facts& facts) {
+  Derived& derived = facts.derived();
+  const Vector<Fact>& list = facts.list();
+  for (std::size_t& read = derived.replacements.facts_read; read < list.size();) {
+    const Claim& fact = list[read++].claim;
+    if (derived.known.facts_read < read) record(derived, list[derived.known.facts_read++].claim);
+    solve_fact(derived, fact);
+  }
+  return derived;
+}
+
+}  // namespace symshape::detail

@@ -1,0 +1,254 @@
+// The search for a binding that meets some claims. Where there provably is none, a claim has been proved.
+#pragma once
+
+#include <symshape/expr/id.hpp>
+#include <symshape/expr/substitute.hpp>
+#include <symshape/solve/products.hpp>
+
+namespace symshape::detail {
+
+/// Solves the linear rows, and then deals only with what that solution gets wrong.
+class Search : public Relaxation {
+ public:
+  using Relaxation::Relaxation;
+
+  /// After `possible`, `value_of_symbol` gives the binding that was reached, which the caller must check.
+  constexpr Outcome run(int depth = 0) {
+    for (int widenings = 0; depth < (__builtin_is_constant_evaluated() ? 16 : 100);) {
+      const Outcome outcome = solve();
+      if (outcome != Outcome::possible) return outcome;
+      const std::size_t broken = choose_broken_clause();
+      if (budget.left <= 0) break;
+      if (broken != clauses.size()) return enforce(broken, depth + 1);
+      if (products_are_right() || is_really_met()) return Outcome::possible;
+      if (const std::size_t plain = first_equation(); plain != clauses.size()) return enforce(plain, depth + 1);
+      if (Replacement change; find_substitution(change, depth)) return run_substituted(change, depth + 1);
+      Products products(*this);
+      if (products.add_broken_lemmas()) continue;
+      if (widenings++ == 0 && tried_.empty() && products.add_neighbours()) continue;
+      return split_product(products, depth + 1);
+    }
+    return Outcome::undecided;
+  }
+
+ private:
+  static constexpr i64 max_enumerated = 8;
+
+  static constexpr bool branches(const Claim& claim) {
+    return claim.relation == Relation::any || claim.relation == Relation::ne ||
+           claim.relation == Relation::broadcastable;
+  }
+
+  /// The first that does not branch, or else the first.
+  [[nodiscard]] constexpr std::size_t choose_broken_clause() const {
+    std::size_t chosen = clauses.size();
+    for (std::size_t i = 0; i < clauses.size(); ++i) {
+      const Clause& clause = clauses[i];
+      if (!clause.open || (chosen != clauses.size() && branches(clause.claim)) || is_met(clause.claim)) continue;
+      if (!branches(clause.claim)) return i;
+      chosen = i;
+    }
+    return chosen;
+  }
+
+  /// Equations remove products, so they are worth having even where the solution meets them.
+  [[nodiscard]] constexpr std::size_t first_equation() const {
+    std::size_t i = 0;
+    for (; i < clauses.size(); ++i) {
+      const Relation relation = clauses[i].claim.relation;
+      if (clauses[i].open && (relation == Relation::eq || relation == Relation::divisible)) break;
+    }
+    return i;
+  }
+
+  [[nodiscard]] constexpr Claim cases_of(const Claim& claim) const {
+    const Dim& a = claim.left;
+    const Dim& b = claim.right;
+    if (claim.relation == Relation::ne) return lt(a, b) || gt(a, b);
+    if (claim.relation == Relation::broadcastable) return eq(a, b) || eq(a, 1) || eq(b, 1);
+    if (claim.relation != Relation::divisible || !interval_of(derived, b).contains(0)) return claim;
+    if (b.scale == 0) return eq(a, 0);
+    return (ne(b, 0) && eq(a % b, 0)) || (eq(b, 0) && eq(a, 0));
+  }
+
+  constexpr Outcome enforce(std::size_t index, int depth) {
+    clauses[index].open = false;
+    const Outcome outcome = try_cases(cases_of(clauses[index].claim), depth);
+    clauses[index].open = true;
+    return outcome;
+  }
+
+  constexpr Outcome try_cases(const Claim& cases, int depth) {
+    if (cases.relation != Relation::any) {
+      add(cases);
+      return run(depth);
+    }
+    const Mark before = mark();
+    for (const Claim& part : cases.parts) {
+      add(part);
+      const Outcome outcome = run(depth);
+      if (outcome != Outcome::impossible) return outcome;
+      rollback(before);
+    }
+    return Outcome::impossible;
+  }
+
+  [[nodiscard]] constexpr bool is_right(std::size_t variable) const {
+    if (variables[variable].node->kind != Kind::mul) return true;
+    i64 product = 1;
+    for (const Dim& factor : variables[variable].node->operands) {
+      if (i64 value = 0; !value_of(factor, value) || mul_overflows(product, value, product)) return false;
+    }
+    return product == values[variable];
+  }
+
+  [[nodiscard]] constexpr bool products_are_right() const {
+    for (std::size_t i = 0; i < variables.size(); ++i) {
+      if (!is_right(i)) return false;
+    }
+    return true;
+  }
+
+  /// Whether the symbols' values meet everything once the atoms and products are computed from them.
+  constexpr bool is_really_met() {
+    i64 found = 0;
+    const auto find = [&](const Node& symbol) {
+      budget.spend(16);
+      return &(found = value_of_symbol(&symbol));
+    };
+    for (const Row& row : rows) {
+      const Evaluation result = evaluate_with(row.sum, find);
+      if (budget.left <= 0 || result.defect != Defect::none || !row.range.contains(result.value)) return false;
+    }
+    for (const Clause& clause : clauses) {
+      if (budget.left <= 0 || evaluate_with(clause.claim, find).value != 1) return false;
+    }
+    return true;
+  }
+
+  [[nodiscard]] constexpr bool is_in_product(const Node* atom) const {
+    for (const Dim& variable : variables) {
+      if (variable.node->kind == Kind::mul && mentions(variable, atom)) return true;
+    }
+    return false;
+  }
+
+  /// An atom of a product that an equation gives a value. `x % d == r` counts as `x == d*k + r`, with a new symbol.
+  constexpr bool find_substitution(Replacement& change, int depth) {
+    for (const Row& row : rows) {
+      if (row.is_lemma || !row.range.is_point() || !budget.spend(u64{20} * tree_size_of(row.sum))) continue;
+      Dim sum = row.sum - row.range.low;
+      if (row.last == row.first + 1 && is(variables[cells[row.first].variable], Kind::mod)) {
+        const Affine remainder = affine_of(row.sum);
+        const Interval value = range_of_form(remainder, row.range);
+        const Dims& operands = remainder.form.node->operands;
+        const char name[] = {'?', static_cast<char>(depth + 1)};
+        const bool is_size = bounds_of(operands[0]).low >= 0 && bounds_of(operands[1]).low >= 0;
+        const Dim multiple = operands[0] - operands[1] * copied_symbol({name, 2}, !is_size) - value.low;
+        if (value.is_point() && isolate_factor(multiple, change, true)) return true;
+      }
+      if (isolate_factor(sum, change, false)) return true;
+    }
+    return false;
+  }
+
+  constexpr bool isolate_factor(const Dim& sum, Replacement& change, bool symbols_only) {
+    if (is_invalid(sum)) return false;
+    for (const Dim& term : Terms(sum)) {
+      if (term.node == nullptr || (symbols_only && term.node->kind != Kind::symbol)) continue;
+      if (!budget.spend(20 + tree_size_of(sum)) || !is_in_product(term.node)) continue;
+      if (!isolate(sum, term, change.value)) continue;
+      change.symbol = share(term.node);
+      return true;
+    }
+    return false;
+  }
+
+  /// The normal form then cancels what it can, inside atoms too.
+  constexpr Outcome run_substituted(const Replacement& change, int depth) {
+    const Node* const atom = change.symbol.node;
+    const auto apply = [&](const Dim& dim) -> Dim {
+      if (!mentions(dim, atom)) return dim;
+      if (!is_affordable(dim, change)) return invalid(Defect::too_large);
+      return replace(dim, atom->symbol_mask,
+                     [&](const Node* node) { return same_node(node, atom) ? &change.value : nullptr; });
+    };
+    Search next(derived, budget);
+    for (const Row& row : rows) {
+      if (!row.is_lemma) next.add_row(apply(row.sum), row.range);
+    }
+    for (const Clause& clause : clauses) {
+      if (clause.open) next.add_clause(map_operands(clause.claim, apply));
+    }
+    const Outcome outcome = next.run(depth);
+    return outcome == Outcome::impossible ? outcome : Outcome::undecided;
+  }
+
+  /// Charges for the terms that expanding could make.
+  constexpr bool is_affordable(const Dim& dim, const Replacement& change) {
+    return budget.spend(u64{30} * expanded_size(dim, change));
+  }
+
+  static constexpr u64 expanded_size(const Dim& dim, const Replacement& change) {
+    if (dim.node == nullptr) return 1;
+    if (same_node(dim.node, change.symbol.node)) return Terms(change.value).count + (change.value.scale == 0 ? 1 : 0);
+    u64 product = 1;
+    u64 sum = 1;
+    for (const Dim& operand : dim.node->operands) {
+      const u64 size = expanded_size(operand, change);
+      sum += size;
+      if (dim.node->kind == Kind::mul && product < run_time_work) product *= size;
+    }
+    return sum + product > run_time_work ? run_time_work : dim.node->kind == Kind::mul ? sum + product : sum;
+  }
+
+  /// Into cases that leave less to the products: the values of a small factor, a sign, or residues.
+  constexpr Outcome split_product(const Products& products, int depth) {
+    Dim subject;
+    Interval range{0, max_enumerated};
+    for (std::size_t i = 0; i < variables.size(); ++i) {
+      if (is_right(i)) continue;
+      for (const Dim& factor : variables[i].node->operands) offer(factor, interval_of(derived, factor), subject, range);
+    }
+    Claim cases(Relation::any, {});
+    if (subject.node == nullptr) {
+      subject = products.misordered(tried_);
+      if (subject.node != nullptr) cases = lt(subject, 0) || gt(subject, 0) || eq(subject, 0);
+    }
+    if (subject.node == nullptr) offer_residues(subject, range);
+    if (subject.node == nullptr) return Outcome::undecided;
+    if (cases.parts.empty()) {
+      for (i64 value = range.low; value <= range.high; ++value) cases.parts.push_back(eq(subject, value));
+    }
+    tried_.push_back(subject);
+    const Outcome outcome = try_cases(cases, depth);
+    tried_.pop_back();
+    return outcome;
+  }
+
+  /// Keeps the subject with the fewest values.
+  constexpr void offer(const Dim& dim, Interval values, Dim& subject, Interval& range) const {
+    if (values.low == i64_min || values.high == i64_max || dim.node == nullptr || tried_.contains(dim)) return;
+    if (i128{values.high} - values.low >= range.high - range.low) return;
+    subject = dim;
+    range = values;
+  }
+
+  /// The residue of a factor decides that of a product which is divided by a small constant.
+  constexpr void offer_residues(Dim& subject, Interval& range) const {
+    range = {0, max_enumerated};
+    for (const Dim& variable : variables) {
+      const i64 divisor = constant_divisor(variable.node, Kind::floor_div);
+      if (divisor == 0 || divisor > max_enumerated) continue;
+      for (const Dim& term : Terms(variable.node->operands[0])) {
+        for (std::size_t i = 0; degree_of(term.node) > 1 && i < degree_of(term.node); ++i) {
+          offer(share(factor_of(term.node, i)) % divisor, {0, divisor - 1}, subject, range);
+        }
+      }
+    }
+  }
+
+  Dims tried_;
+};
+
+}  // namespace symshape::detail
