@@ -52,28 +52,42 @@ constexpr bool is_impossible(Facts& facts, const Claim& goal, const Vector<std::
   return search_for(search, goal, facts, relevant) == Outcome::impossible;
 }
 
-/// For a claim that the cheap tests leave unknown.
-constexpr Verdict decide_by_search(Facts& facts, const Claim& claim, Budget budget = {}) {
-  const Vector<std::size_t> relevant = relevant_facts(facts, claim, budget);
-  const i64 reserve = budget.left / 4;
-  budget.left -= reserve;
-  if (is_impossible(facts, !claim, relevant, budget)) return proved;
-  budget.left = reserve + (budget.left > 0 ? budget.left : 0);
-  return is_impossible(facts, claim, relevant, budget) ? refuted : unknown;
+/// The cheap tests before and after applying the solved equalities. Where they fail, `resolved` is what is left.
+constexpr Verdict glance_resolved(Facts& facts, const Claim& claim, Claim& resolved) {
+  Derived* const derived = facts.list().empty() ? nullptr : &solve_facts(facts);
+  const Verdict evident = glance(facts, claim);
+  if (evident != unknown) return evident;
+  if (derived == nullptr || derived->replacements.symbol_mask == 0) {
+    resolved = claim;
+    return unknown;
+  }
+  resolved = resolve(*derived, claim);
+  return resolved == claim ? unknown : glance(facts, resolved);
+}
+
+/// Makes no attempt to refute, and uses a quarter of the budget at most.
+constexpr bool proves(Facts& facts, const Claim& claim, Budget& budget) {
+  Claim resolved;
+  if (const Verdict evident = glance_resolved(facts, claim, resolved); evident != unknown) return evident == proved;
+  Budget share{budget.left / 4};
+  budget.left -= share.left;
+  const bool is_proved =
+      share.left > 0 && is_impossible(facts, !resolved, relevant_facts(facts, resolved, share), share);
+  budget.left += share.left;
+  return is_proved;
 }
 
 /// Never throws. Where the facts contradict each other, any verdict may come.
 constexpr Verdict decide(Facts& facts, const Claim& claim) {
-  if (facts.list().empty()) {
-    const Verdict evident = glance(claim);
-    return evident != unknown ? evident : decide_by_search(facts, claim);
-  }
-  Derived& derived = solve_facts(facts);
-  Verdict evident = glance(facts, claim);
-  if (evident != unknown) return evident;
-  const Claim resolved = resolve(derived, claim);
-  if (!(resolved == claim)) evident = glance(facts, resolved);
-  return evident != unknown ? evident : decide_by_search(facts, resolved);
+  Claim resolved;
+  if (const Verdict evident = glance_resolved(facts, claim, resolved); evident != unknown) return evident;
+  Budget budget;
+  const Vector<std::size_t> relevant = relevant_facts(facts, resolved, budget);
+  const i64 reserve = budget.left / 4;
+  budget.left -= reserve;
+  if (is_impossible(facts, !resolved, relevant, budget)) return proved;
+  budget.left = reserve + (budget.left > 0 ? budget.left : 0);
+  return is_impossible(facts, resolved, relevant, budget) ? refuted : unknown;
 }
 
 /// Whether the facts are seen to contradict each other. Those that passed before are not searched from again.

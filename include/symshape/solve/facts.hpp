@@ -13,6 +13,7 @@ namespace detail {
 struct Memo {
   Claim question;
   Dim answer;
+  u64 hash = 0;
   u64 version = 0;
   bool lasting = false;
 };
@@ -23,6 +24,7 @@ struct Derived {
   Table mentions;      // For each symbol, the facts that have it.
   Table replacements;  // Solved equalities.
   Vector<Memo> memos;
+  std::size_t memos_written = 0;
   u64 sum_mask = 0;  // Covers the symbols of the sums in `known`.
   u64 version = 1;
   u64 version_at_rollback = 1;

@@ -6,12 +6,24 @@
 
 namespace symshape::detail {
 
+/// A verdict lasts until a rollback, and `unknown` until the next fact.
+constexpr Verdict decide_once(Facts& facts, const Claim& claim) {
+  Derived& derived = facts.derived();
+  const u64 hash = hash_of(claim);
+  const Memo* const memo = recall(derived, hash);
+  if (memo != nullptr && memo->question == claim) return static_cast<Verdict>(memo->answer.scale);
+  const Verdict verdict = decide(facts, claim);
+  remember(derived, hash, claim, static_cast<int>(verdict), verdict != unknown);
+  return verdict;
+}
+
+/// The consequences are drawn when the next question comes.
 constexpr bool learn(Facts& facts, const Claim& claim, Origin origin) {
-  if (decide(facts, claim) == refuted) return false;
+  if (decide_once(facts, claim) == refuted) return false;
   facts.add(claim, origin);
   return true;
 }
 
-inline constexpr Solver full_solver{decide, simplify, learn};
+inline constexpr Solver full_solver{decide_once, simplify, learn};
 
 }  // namespace symshape::detail

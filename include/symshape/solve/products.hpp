@@ -45,7 +45,8 @@ class Products {
       if (splitting.right == count_) relaxation_.add_variable(multiplier.node);
       for (const Relaxation::Row& row : relaxation_.rows) {
         if (row.is_lemma || !relaxation_.budget.spend(8) || factor_in(row, splitting.left) == 0) continue;
-        if (factor_in(row, splitting.right) != 0 || factor_in(row, splitting.whole) != 0) continue;
+        if (splitting.right != splitting.left && factor_in(row, splitting.right) != 0) continue;
+        if (factor_in(row, splitting.whole) != 0) continue;
         for (std::size_t i = row.first; i < row.last && relaxation_.budget.spend(40); ++i) {
           const Dim product = multiply_terms(multiplier, relaxation_.variables[relaxation_.cells[i].variable]);
           if (is_invalid(product) || relaxation_.variables.size() >= count_ + max_neighbours) continue;
@@ -57,29 +58,29 @@ class Products {
   }
 
   /// A difference `y - z` whose sign is worth knowing, since the solution has `x*y` and `x*z` in the wrong order.
-  /// `z` is another variable, 0 or 1. Gives 0 where every such difference has been tried.
+  /// Gives 0 where every such difference has been tried.
   [[nodiscard]] constexpr Dim misordered(const Dims& tried) const {
     const Vector<i64>& values = relaxation_.values;
-    const Dims& variables = relaxation_.variables;
-    Dim found;
-    const auto offer = [&](const Splitting& xy, const Dim& z, i64 z_value, i64 xz_value) {
-      if (found.scale != 0 || !relaxation_.budget.spend(8)) return;
-      if (sign(values[xy.whole], xz_value) == sign(values[xy.right], 0) * sign(values[xy.left], z_value)) return;
-      found = variables[xy.left] - z;
-      if (tried.contains(found)) found = variables[xy.right];
-      if (tried.contains(found)) found = 0;
-    };
     for (const Splitting& xy : splittings_) {
       for (const Splitting* xz = splittings_.begin(); xz != &xy && xy.right != count_; ++xz) {
-        if (xz->right == xy.right) offer(xy, variables[xz->left], values[xz->left], values[xz->whole]);
+        if (!relaxation_.budget.spend(2) || xz->right != xy.right) continue;
+        Dim gap = gap_to_try(xy, relaxation_.variables[xz->left], values[xz->left], values[xz->whole], tried);
+        if (gap.node != nullptr) return gap;
       }
     }
+    return {};
+  }
+
+  /// The same where `z` is 0 or 1.
+  [[nodiscard]] constexpr Dim wrongly_signed(const Dims& tried) const {
     for (i64 z = 0; z < 2; ++z) {
       for (const Splitting& xy : splittings_) {
-        if (xy.right != count_) offer(xy, z, z, z * values[xy.right]);
+        if (xy.right == count_) continue;
+        Dim gap = gap_to_try(xy, z, z, z * relaxation_.values[xy.right], tried);
+        if (gap.node != nullptr) return gap;
       }
     }
-    return found;
+    return {};
   }
 
  private:
@@ -105,6 +106,17 @@ class Products {
   /// Keeps the sums in `is_broken` within 128 bits.
   static constexpr bool is_small(i64 value) { return magnitude(value) < u64{1} << 36U; }
   static constexpr int sign(i64 a, i64 b) { return a < b ? -1 : a > b ? 1 : 0; }
+
+  [[nodiscard]] constexpr Dim gap_to_try(const Splitting& xy, const Dim& z, i64 z_value, i64 xz_value,
+                                         const Dims& tried) const {
+    const Vector<i64>& values = relaxation_.values;
+    if (sign(values[xy.whole], xz_value) == sign(values[xy.right], 0) * sign(values[xy.left], z_value)) return {};
+    if (!relaxation_.budget.spend(40 + tried.size())) return {};
+    Dim gap = relaxation_.variables[xy.left] - z;
+    if (tried.contains(gap)) gap = relaxation_.variables[xy.right];
+    if (tried.contains(gap)) gap = 0;
+    return gap;
+  }
 
   [[nodiscard]] constexpr i64 factor_in(const Relaxation::Row& row, std::size_t variable) const {
     for (std::size_t i = row.first; i < row.last; ++i) {

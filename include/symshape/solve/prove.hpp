@@ -52,6 +52,10 @@ inline Vector<Fact> narrow_conflict(const Vector<Fact>& facts, const Claim& back
   raise(message);
 }
 
+constexpr void require_consistent(Facts& facts) {
+  if (is_contradictory(facts)) the_facts_contradict_each_other(facts);
+}
+
 }  // namespace detail
 
 /// Facts to prove or simplify under. A bool is no claim: write `eq(a, b)`, not `a == b`.
@@ -66,7 +70,7 @@ constexpr Facts assume(const Claims&... claims) {
 /// divisions and broadcasts are defined. Throws where the facts contradict each other.
 /// The facts keep what was worked out from them, for the next call.
 constexpr Verdict prove(const Claim& claim, Facts& facts) {
-  if (detail::is_contradictory(facts)) detail::the_facts_contradict_each_other(facts);
+  detail::require_consistent(facts);
   return detail::decide(facts, claim);
 }
 

@@ -26,7 +26,8 @@ struct Relaxation {
     bool open = true;
   };
   struct Mark {
-    std::size_t variables, rows, cells, clauses;
+    std::size_t variables, rows, cells, clauses, closed;
+    bool widened;
   };
 
   constexpr Relaxation(const Derived* derived, Budget& budget) : derived(derived), budget(budget) {}
@@ -37,16 +38,27 @@ struct Relaxation {
   Vector<Row> rows;
   Vector<Cell> cells;
   Vector<Clause> clauses;
+  Vector<std::size_t> closed;
   Vector<i64> values;  // The last solution.
   std::size_t defined = 0;
+  bool widened = false;  // Whether there are products that no claim has.
 
-  [[nodiscard]] constexpr Mark mark() const { return {variables.size(), rows.size(), cells.size(), clauses.size()}; }
+  [[nodiscard]] constexpr Mark mark() const {
+    return {variables.size(), rows.size(), cells.size(), clauses.size(), closed.size(), widened};
+  }
   /// To a mark that was taken after solving.
   constexpr void rollback(Mark mark) {
     variables.resize(defined = mark.variables);
+    widened = mark.widened;
     rows.resize(mark.rows);
     cells.resize(mark.cells);
+    for (; closed.size() > mark.closed; closed.pop_back()) clauses[closed.back()].open = true;
     clauses.resize(mark.clauses);
+  }
+
+  constexpr void close(std::size_t clause) {
+    clauses[clause].open = false;
+    closed.push_back(clause);
   }
 
   /// The number of variables where the node is none.
@@ -67,7 +79,10 @@ struct Relaxation {
   constexpr void add_row(const Dim& sum, Interval range, bool is_lemma = false) {
     if (is_invalid(sum) || (range.low == i64_min && range.high == i64_max)) return;
     const Terms terms(sum);
-    if (!budget.spend(30 + terms.count * (20 + (variables.size() + terms.count) / 2))) return;
+    if (!budget.spend(30 + rows.size() + terms.count * (20 + (variables.size() + terms.count) / 2))) return;
+    for (const Row& row : rows) {
+      if (row.range.low == range.low && row.range.high == range.high && row.sum == sum) return;
+    }
     const std::size_t first = cells.size();
     for (const Dim& term : terms) {
       if (term.node != nullptr) cells.push_back({add_variable(term.node), term.scale});
@@ -178,7 +193,9 @@ struct Relaxation {
     const Kind kind = atom.node->kind;
     const Dims& operands = atom.node->operands;
     if (const i64 divisor = constant_divisor(atom.node, Kind::floor_div)) {
-      return add_row(add_scaled(operands[0], atom, -divisor), {0, divisor - 1});
+      add_row(add_scaled(operands[0], atom, -divisor), {0, divisor - 1});
+      if (Dim merged; merge_quotients(operands[0], divisor, merged)) add(eq(atom, merged));
+      return;
     }
     if (!budget.spend(u64{8} * atom.node->tree_size)) return;
     add_row(atom, interval_of(derived, atom));
@@ -216,8 +233,45 @@ struct Relaxation {
       remainder = top - divisor * atom;
     }
     const Claim upward = ge(remainder, 0) && lt(remainder, divisor) && gt(divisor, 0);
-    if (interval_of(derived, divisor).low >= 0) return add(upward);
-    add_clause(upward || (le(remainder, 0) && gt(remainder, divisor) && lt(divisor, 0)));
+    if (interval_of(derived, divisor).low < 0) {
+      return add_clause(upward || (le(remainder, 0) && gt(remainder, divisor) && lt(divisor, 0)));
+    }
+    add(upward);
+    if (Dim plainer; atom.node->kind == Kind::floor_div && respell(top, divisor, plainer)) add(eq(atom, plainer));
+  }
+
+  /// Another spelling of a quotient by a positive expression: the steps that the normal form takes for constants.
+  constexpr bool respell(const Dim& top, const Dim& divisor, Dim& result) const {
+    const Dim& lead = *Terms(top).first;
+    if (is(divisor, Kind::add)) {
+      const Dim content = content_of(divisor);
+      Dim shared;
+      if (Dim rest; divide_exactly(divisor, content, shared) && divide_exactly(top, shared, rest)) {
+        result = rest / content;
+        return true;
+      }
+    }
+    if (Dim whole; is(divisor, Kind::add) && divide_term(lead, *Terms(divisor).first, whole)) {
+      result = whole + (top - whole * divisor) / divisor;
+      return true;
+    }
+    if (lead.node != nullptr && lead.scale < 0) {
+      result = -1 - (-1 - top) / divisor;
+      return true;
+    }
+    return merge_quotients(top, divisor, result);
+  }
+
+  constexpr bool merge_quotients(const Dim& top, const Dim& divisor, Dim& result) const {
+    for (const Dim& term : Terms(top)) {
+      if (!is(term, Kind::floor_div)) continue;
+      const Dims& inner = term.node->operands;
+      if ((inner[1].node == nullptr && divisor.node == nullptr) || interval_of(derived, inner[1]).low < 0) continue;
+      if (!budget.spend(u64{40} * (Terms(top).count + Terms(divisor).count) * Terms(inner[1]).count)) break;
+      result = (inner[0] + inner[1] * (top - term)) / (inner[1] * divisor);
+      return true;
+    }
+    return false;
   }
 };
 

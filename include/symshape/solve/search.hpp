@@ -14,18 +14,25 @@ class Search : public Relaxation {
 
   /// After `possible`, `value_of_symbol` gives the binding that was reached, which the caller must check.
   constexpr Outcome run(int depth = 0) {
-    for (int widenings = 0; depth < (__builtin_is_constant_evaluated() ? 16 : 100);) {
+    while (depth < (__builtin_is_constant_evaluated() ? 16 : 100)) {
       const Outcome outcome = solve();
       if (outcome != Outcome::possible) return outcome;
       const std::size_t broken = choose_broken_clause();
       if (budget.left <= 0) break;
-      if (broken != clauses.size()) return enforce(broken, depth + 1);
+      if (broken != clauses.size()) {
+        close(broken);
+        const Claim cases = cases_of(clauses[broken].claim);
+        if (cases.relation == Relation::any) return try_cases(cases, depth + 1);
+        add(cases);
+        continue;
+      }
       if (products_are_right() || is_really_met()) return Outcome::possible;
-      if (const std::size_t plain = first_equation(); plain != clauses.size()) return enforce(plain, depth + 1);
+      if (add_plain_clauses()) continue;
       if (Replacement change; find_substitution(change, depth)) return run_substituted(change, depth + 1);
       Products products(*this);
       if (products.add_broken_lemmas()) continue;
-      if (widenings++ == 0 && tried_.empty() && products.add_neighbours()) continue;
+      if (const Dim gap = products.misordered(tried_); gap.node != nullptr) return split_sign(gap, depth + 1);
+      if (!widened && (widened = products.add_neighbours())) continue;
       return split_product(products, depth + 1);
     }
     return Outcome::undecided;
@@ -51,14 +58,15 @@ class Search : public Relaxation {
     return chosen;
   }
 
-  /// Equations remove products, so they are worth having even where the solution meets them.
-  [[nodiscard]] constexpr std::size_t first_equation() const {
-    std::size_t i = 0;
-    for (; i < clauses.size(); ++i) {
-      const Relation relation = clauses[i].claim.relation;
-      if (clauses[i].open && (relation == Relation::eq || relation == Relation::divisible)) break;
+  /// Lemmas are made from rows, so with products even the clauses that the solution meets are worth having.
+  constexpr bool add_plain_clauses() {
+    const std::size_t before = closed.size();
+    for (std::size_t i = 0, count = clauses.size(); i < count; ++i) {
+      if (!clauses[i].open || branches(clauses[i].claim)) continue;
+      close(i);
+      add(cases_of(clauses[i].claim));
     }
-    return i;
+    return closed.size() != before;
   }
 
   [[nodiscard]] constexpr Claim cases_of(const Claim& claim) const {
@@ -71,18 +79,7 @@ class Search : public Relaxation {
     return (ne(b, 0) && eq(a % b, 0)) || (eq(b, 0) && eq(a, 0));
   }
 
-  constexpr Outcome enforce(std::size_t index, int depth) {
-    clauses[index].open = false;
-    const Outcome outcome = try_cases(cases_of(clauses[index].claim), depth);
-    clauses[index].open = true;
-    return outcome;
-  }
-
   constexpr Outcome try_cases(const Claim& cases, int depth) {
-    if (cases.relation != Relation::any) {
-      add(cases);
-      return run(depth);
-    }
     const Mark before = mark();
     for (const Claim& part : cases.parts) {
       add(part);
@@ -157,9 +154,8 @@ class Search : public Relaxation {
     for (const Dim& term : Terms(sum)) {
       if (term.node == nullptr || (symbols_only && term.node->kind != Kind::symbol)) continue;
       if (!budget.spend(20 + tree_size_of(sum)) || !is_in_product(term.node)) continue;
-      if (!isolate(sum, term, change.value)) continue;
       change.symbol = share(term.node);
-      return true;
+      if (!replaced_.contains(change.symbol) && isolate(sum, term, change.value)) return true;
     }
     return false;
   }
@@ -174,6 +170,8 @@ class Search : public Relaxation {
                      [&](const Node* node) { return same_node(node, atom) ? &change.value : nullptr; });
     };
     Search next(derived, budget);
+    next.replaced_ = replaced_;
+    next.replaced_.push_back(change.symbol);
     for (const Row& row : rows) {
       if (!row.is_lemma) next.add_row(apply(row.sum), row.range);
     }
@@ -210,20 +208,37 @@ class Search : public Relaxation {
       if (is_right(i)) continue;
       for (const Dim& factor : variables[i].node->operands) offer(factor, interval_of(derived, factor), subject, range);
     }
-    Claim cases(Relation::any, {});
     if (subject.node == nullptr) {
-      subject = products.misordered(tried_);
-      if (subject.node != nullptr) cases = lt(subject, 0) || gt(subject, 0) || eq(subject, 0);
+      if (const Dim gap = products.wrongly_signed(tried_); gap.node != nullptr) return split_sign(gap, depth);
+      offer_residues(subject, range);
     }
-    if (subject.node == nullptr) offer_residues(subject, range);
-    if (subject.node == nullptr) return Outcome::undecided;
-    if (cases.parts.empty()) {
-      for (i64 value = range.low; value <= range.high; ++value) cases.parts.push_back(eq(subject, value));
-    }
+    if (subject.node == nullptr) return split_sign(distance_of_wrong_factor(), depth);
+    Claim cases(Relation::any, {});
+    for (i64 value = range.low; value <= range.high; ++value) cases.parts.push_back(eq(subject, value));
+    return split(subject, cases, depth);
+  }
+
+  constexpr Outcome split_sign(const Dim& gap, int depth) {
+    if (gap.node == nullptr) return Outcome::undecided;
+    return split(gap, eq(gap, 0) || lt(gap, 0) || gt(gap, 0), depth);
+  }
+
+  constexpr Outcome split(const Dim& subject, const Claim& cases, int depth) {
     tried_.push_back(subject);
     const Outcome outcome = try_cases(cases, depth);
     tried_.pop_back();
     return outcome;
+  }
+
+  /// A factor of a wrong product, less its value at the solution.
+  [[nodiscard]] constexpr Dim distance_of_wrong_factor() const {
+    for (std::size_t i = 0; i < variables.size(); ++i) {
+      if (is_right(i)) continue;
+      for (const Dim& factor : variables[i].node->operands) {
+        if (i64 value = 0; value_of(factor, value) && !tried_.contains(factor - value)) return factor - value;
+      }
+    }
+    return {};
   }
 
   /// Keeps the subject with the fewest values.
@@ -249,6 +264,7 @@ class Search : public Relaxation {
   }
 
   Dims tried_;
+  Dims replaced_;  // A definition may bring an atom back.
 };
 
 }  // namespace symshape::detail

@@ -1,19 +1,211 @@
 // Shorter expressions with the same value under the facts.
 #pragma once
 
+#include <symshape/solve/memo.hpp>
 #include <symshape/solve/prove.hpp>
 
 namespace symshape {
 namespace detail {
 
+/// Works from the leaves up. Every step keeps the value wherever the facts hold and the expression is defined.
+class Simplifier {
+ public:
+  constexpr explicit Simplifier(Facts& facts) : facts_(facts), derived_(solve_facts(facts)) { read_facts(facts); }
+
+  /// A memo of an expression has it as the left operand of `all`, which no claim has.
+  static constexpr const Dim* recalled(const Derived& derived, const Dim& dim) {
+    const Memo* const memo = recall(derived, hash_of(dim));
+    return memo != nullptr && is_compound(memo->question) && memo->question.left == dim ? &memo->answer : nullptr;
+  }
+
+  constexpr Dim simplify(const Dim& dim, int passes = 0) {
+    if (dim.node == nullptr || dim.node->kind == Kind::invalid) return dim;
+    if (dim.node->kind == Kind::symbol && derived_.replacements.find(dim.node) == nullptr) return dim;
+    if (const Dim* const answer = recalled(derived_, dim)) return *answer;
+    if (!budget_.spend(20 + dim.node->tree_size)) return dim;
+    Dim result = step(dim);
+    if (is_invalid(result)) result = dim;
+    if (result != dim && passes < max_passes) result = simplify(result, passes + 1);
+    remember(derived_, hash_of(dim), {Relation::all, dim, 0}, result, result.node == nullptr);
+    return result;
+  }
+
+ private:
+  static constexpr int max_passes = 8;
+
+  constexpr bool holds(const Claim& claim) { return proves(facts_, claim, budget_); }
+
+  /// The first change that applies.
+  constexpr Dim step(const Dim& dim) {
+    if (derived_.replacements.find(dim.node) != nullptr) return resolve(derived_, dim);
+    const Kind kind = dim.node->kind;
+    const Dims& before = dim.node->operands;
+    Dims after;
+    for (std::size_t i = 0; i < before.size(); ++i) {
+      Dim operand = simplify(before[i]);
+      if (operand == before[i]) continue;
+      if (after.empty()) after = before;
+      after[i] = static_cast<Dim&&>(operand);
+    }
+    if (!after.empty()) return scaled(rebuild(kind, after), dim.scale);
+    if (const Interval range = interval_of(&derived_, dim); range.is_point()) return range.low;
+    if (kind == Kind::add) return shorter_sum(dim);
+    if (Dim cancelled; cancel_exact_quotient(dim, cancelled)) return cancelled;
+    if (dim.scale != 1) return scaled(simplify(share(dim.node)), dim.scale);
+    if (kind == Kind::mul) return dim;
+    if (kind != Kind::floor_div && kind != Kind::mod) return without_idle_operand(dim);
+    if (constant_divisor(dim.node, kind) != 0) return divided_by_constant(dim);
+    return divided_by_expression(dim);
+  }
+
+  /// Drops an operand of min, max or broadcast that never decides the value. The largest are tried first.
+  constexpr Dim without_idle_operand(const Dim& dim) {
+    const Kind kind = dim.node->kind;
+    const Dims& operands = dim.node->operands;
+    Dim best = dim;
+    for (std::size_t i = operands.size(); i-- > 0 && budget_.spend(40 * operands.size());) {
+      Dims others = operands;
+      others.erase_at(i);
+      Dim rest = others[0];
+      if (others.size() > 1) rest = make_node(kind, static_cast<Dims&&>(others));
+      if (best != dim && tree_size_of(rest) >= tree_size_of(best)) continue;
+      const Relation relation = kind == Kind::min ? Relation::le : kind == Kind::max ? Relation::ge : Relation::eq;
+      if (!holds({relation, rest, kind == Kind::broadcast ? dim : operands[i]})) continue;
+      best = rest;
+      if (operands.size() > 2) break;
+    }
+    return best;
+  }
+
+  constexpr Dim divided_by_constant(const Dim& dim) const {
+    const Dim& top = dim.node->operands[0];
+    const i64 divisor = dim.node->operands[1].scale;
+    if (dim.node->kind == Kind::mod) {
+      const Interval quotient = interval_quotient(interval_of(&derived_, top), {divisor, divisor});
+      if (quotient.is_point()) return top - Dim(divisor) * quotient.low;
+      return dim;
+    }
+    // Where the rest moves in steps that divide the divisor, the constant matters only in whole steps.
+    const i64 constant = constant_term(top);
+    if (constant == 0) return dim;
+    const Dim body = top - constant;
+    const Congruence known = congruence_of(&derived_, body);
+    const i64 stride = gcd(known.modulus, divisor);
+    const i64 offset = floor_remainder(known.residue, stride);
+    const i128 whole = floor_quotient<i128>(i128{offset} + constant, stride) * stride;
+    if (stride == divisor) return body / divisor + saturate(whole / divisor);
+    if (whole == 0) return body / divisor;
+    return (body + saturate(whole - offset)) / divisor;
+  }
+
+  constexpr Dim divided_by_expression(const Dim& dim) {
+    const Dim& top = dim.node->operands[0];
+    const Dim& divisor = dim.node->operands[1];
+    if (dim.node->kind == Kind::mod) {
+      if (holds(eq(dim, 0))) return 0;
+      if (holds(ge(top, 0) && lt(top, divisor))) return top;
+      return dim;
+    }
+    // `D//(D//8)` is `(8*D)//D` where 8 divides D.
+    Dim scale = 1;
+    Dim whole_divisor = divisor.scale;
+    for (std::size_t i = 0; !is(divisor, Kind::add) && i < degree_of(divisor.node); ++i) {
+      Node* const factor = factor_of(divisor.node, i);
+      if (factor->kind == Kind::floor_div && is_exact(*factor)) {
+        scale = scale * factor->operands[1];
+        whole_divisor = whole_divisor * factor->operands[0];
+      } else {
+        whole_divisor = whole_divisor * share(factor);
+      }
+    }
+    if (!is_integer(scale, 1)) {
+      Dim quotient = top * scale / whole_divisor;
+      if (!is_invalid(quotient) && tree_size_of(quotient) < tree_size_of(dim)) return quotient;
+    }
+    if (holds(ge(top, 0) && lt(top, divisor))) return 0;
+    return dim;
+  }
+
+  constexpr bool is_exact(const Node& quotient) {
+    const Claim exact = divisible(quotient.operands[0], quotient.operands[1]);
+    return quotient.operands[1].node == nullptr ? glance(facts_, exact) == proved : holds(exact);
+  }
+
+  /// `8*(H//8)` is `H`, `2*(H//16)` is `H//8` and `h*(D//h)` is `D`, where the divisions come out even.
+  constexpr bool cancel_exact_quotient(const Dim& term, Dim& result) {
+    if (facts_.list().empty()) return false;
+    for (std::size_t i = 0; i < degree_of(term.node); ++i) {
+      Node* const factor = factor_of(term.node, i);
+      Dim others;
+      if (factor->kind != Kind::floor_div || !divide_term(term, share(factor), others)) continue;
+      const Dim& top = factor->operands[0];
+      const Dim& divisor = factor->operands[1];
+      if (Dim rest; divide_exactly(others, divisor, rest) && is_exact(*factor)) {
+        result = rest * top;
+        return true;
+      }
+      const i64 common = gcd(term.scale, constant_divisor(factor, Kind::floor_div));
+      if (others.node != nullptr || divisor.node != nullptr || divisor.scale < 0 || common == 1) continue;
+      const Dim finer = top / (divisor.scale / common);
+      if (glance(facts_, divisible(finer, common)) != proved) continue;
+      result = scaled(finer, term.scale / common);
+      return true;
+    }
+    return false;
+  }
+
+  /// Writes a remainder as a quotient, or moves the other terms into a min or max, where much then cancels.
+  static constexpr Dim shorter_sum(const Dim& sum) {
+    const Dims& terms = sum.node->operands;
+    for (std::size_t i = 0; i < terms.size() && terms.size() <= 8; ++i) {
+      const Dim& term = terms[i];
+      if (term.node == nullptr || term.node->kind < Kind::mod || term.node->kind > Kind::max) continue;
+      const Dims& operands = term.node->operands;
+      const Dim rest = sum - term;
+      Dim other;
+      if (term.node->kind == Kind::mod) {
+        other = rest + scaled(operands[0] - operands[1] * (operands[0] / operands[1]), term.scale);
+      } else if (operands.size() == 2) {
+        const Kind kind = (term.node->kind == Kind::min) == (term.scale > 0) ? Kind::min : Kind::max;
+        other = select(kind, add_scaled(rest, operands[0], term.scale), add_scaled(rest, operands[1], term.scale));
+      } else {
+        continue;
+      }
+      const bool wins_ties = term.node->kind == Kind::mod && Terms(other).count < terms.size();
+      if (!is_invalid(other) && tree_size_of(other) < sum.node->tree_size + (wins_ties ? 1 : 0)) return other;
+    }
+    return sum;
+  }
+
+  Facts& facts_;
+  Derived& derived_;
+  Budget budget_;
+};
+
 constexpr Dim simplify(Facts& facts, const Dim& dim) {
-  const Interval range = bounds_under(facts, dim);
-  if (range.is_point()) return range.low;
-  return dim;
+  if (dim.node == nullptr) return dim;
+  const Derived& derived = facts.derived();
+  const bool is_up_to_date = derived.replacements.facts_read == facts.list().size();
+  if (dim.node->kind == Kind::symbol && is_up_to_date &&
+      (dim.node->symbol_mask & derived.replacements.symbol_mask) == 0) {
+    return dim;
+  }
+  if (const Dim* const answer = Simplifier::recalled(derived, dim)) return *answer;
+  return Simplifier(facts).simplify(dim);
 }
 
 }  // namespace detail
 
-constexpr Dim simplify(const Dim& dim, Facts facts = {}) { return detail::simplify(facts, dim); }
+/// An expression, usually a shorter one, with the same value wherever the facts hold and `dim` is defined.
+/// Throws where the facts contradict each other.
+constexpr Dim simplify(const Dim& dim, Facts& facts) {
+  detail::require_consistent(facts);
+  return detail::simplify(facts, dim);
+}
+
+constexpr Dim simplify(const Dim& dim, const Facts& facts = {}) {
+  Facts copy = facts;
+  return simplify(dim, copy);
+}
 
 }  // namespace symshape

@@ -1,26 +1,115 @@
 // Evidence for people: a counterexample, the nearest sizes that would work, the facts behind a contradiction.
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 
-#include <symshape/solve/prove.hpp>
+#include <symshape/solve/minimise.hpp>
 
 namespace symshape {
+namespace detail {
 
-/// Small values at which the facts hold and the claim is false, where the search finds some.
-inline std::optional<Bindings> find_counterexample(const Claim& claim, const Facts& facts = {}) {
-  Claim wanted = !claim;
-  for (const Fact& fact : facts.list()) wanted = wanted && fact.claim;
-  Dims symbols;
-  detail::for_each_operand(wanted, [&](const Dim& dim) { detail::collect_symbols(dim, symbols); });
-  for (std::int64_t value = 0; value < 64; ++value) {
-    Bindings values;
-    for (const Dim& symbol : symbols) values.set(symbol_name(symbol), value);
-    const auto find = [&](const detail::Node& symbol) { return detail::value_of(symbol, values); };
-    if (detail::evaluate_with(wanted, find).value == 1) return values;
+inline Evaluation try_evaluate(const Claim& claim, const Bindings& values) {
+  return evaluate_with(claim, [&values](const Node& symbol) { return value_of(symbol, values); });
+}
+
+/// Looks for values at which the facts hold and the claim is false. Evaluation has the last word on each candidate.
+class CounterexampleFinder {
+ public:
+  CounterexampleFinder(const Claim& claim, const Facts& facts) : claim_(claim), facts_(facts) {
+    const auto collect = [this](const Dim& operand) {
+      collect_symbols(operand, symbols_);
+      cost_ += tree_size_of(operand);
+    };
+    for_each_operand(claim, collect);
+    for (const Fact& fact : facts.list()) for_each_operand(fact.claim, collect);
   }
-  return std::nullopt;
+
+  std::optional<Bindings> find() {
+    if (!by_search() && !by_sampling()) return std::nullopt;
+    shrink();
+    return values_;
+  }
+
+ private:
+  bool is_counterexample() {
+    budget_.spend(cost_);
+    const Evaluation result = try_evaluate(claim_, values_);
+    if (result.defect != Defect::none || result.value != 0) return false;
+    return std::all_of(facts_.list().begin(), facts_.list().end(),
+                       [this](const Fact& fact) { return try_evaluate(fact.claim, values_).value == 1; });
+  }
+
+  bool by_search() {
+    Budget budget;
+    Search search(read_facts(facts_), budget);
+    search.add(!claim_);
+    for (const Fact& fact : facts_.list()) search.postpone(fact.claim);
+    if (search.run() != Outcome::possible) return false;
+    for (const Dim& symbol : symbols_) values_.set(symbol_name(symbol), search.value_of_symbol(symbol.node));
+    return is_counterexample();
+  }
+
+  /// Draws values near each symbol's least, from a slowly widening range, and then applies the solved equalities.
+  bool by_sampling() {
+    Derived& derived = solve_facts(facts_);
+    u64 random = 0;
+    for (u64 round = 0; budget_.left > run_time_work; ++round) {
+      for (const Dim& symbol : symbols_) {
+        const Interval range = bounds_under(facts_, symbol);
+        const Congruence step = congruence_of(&derived, symbol);
+        const u64 width = 2 + round / 256;
+        random = mix(random + 1, round);
+        const i128 start = range.low != i64_min ? range.low : step.residue - i128{width / 2} * step.modulus;
+        values_.set(symbol_name(symbol), saturate(start + i128{random % width} * step.modulus));
+      }
+      for (const Dim& symbol : symbols_) {
+        if (derived.replacements.find(symbol.node) == nullptr) continue;
+        values_.set(symbol_name(symbol), try_evaluate(resolve(derived, symbol), values_).value);
+      }
+      if (is_counterexample()) return true;
+    }
+    return false;
+  }
+
+  void shrink() {
+    for (const Dim& symbol : symbols_) {
+      const i64 found = *values_.find(symbol_name(symbol));
+      for (i64 value = 0; value < found; ++value) {
+        if (value == 64 || budget_.left <= 0) value = found;
+        values_.set(symbol_name(symbol), value);
+        if (value == found || is_counterexample()) break;
+        values_.set(symbol_name(symbol), found);
+      }
+    }
+  }
+
+  const Claim& claim_;
+  Facts facts_;
+  Dims symbols_;
+  Bindings values_;
+  u64 cost_ = 16;
+  Budget budget_{2 * run_time_work};
+};
+
+/// The claim with the given values for all symbols but `except`.
+inline Claim with_values(const Claim& claim, const Bindings& values, const Node* except) {
+  Dim found;
+  const auto find = [&](const Node* node) -> const Dim* {
+    const bool is_other = node->kind == Kind::symbol && !same_node(node, except);
+    const i64* const value = is_other ? value_of(*node, values) : nullptr;
+    return value != nullptr ? &(found = *value) : nullptr;
+  };
+  return map_operands(claim, [&find](const Dim& dim) { return replace(dim, ~u64{0}, find); });
+}
+
+}  // namespace detail
+
+/// Small values at which the facts hold and the claim is false, where a bounded search finds some.
+inline std::optional<Bindings> find_counterexample(const Claim& claim, const Facts& facts = {}) {
+  return detail::CounterexampleFinder(claim, facts).find();
 }
 
 struct NearestValues {
@@ -28,39 +117,59 @@ struct NearestValues {
   std::optional<std::int64_t> above;
 };
 
-/// The closest values on each side of the one that `values` gives the symbol, at which the requirements can hold.
-/// The other symbols in `values` keep theirs.
+/// The closest values on each side of the one that `values` gives the symbol, at which the requirements that mention
+/// it can hold. The other symbols in `values` keep theirs. A side is empty where a bounded search finds nothing.
 inline NearestValues nearest_values(const Dim& symbol, const Bindings& values,
                                     const Vector<Requirement>& requirements) {
-  const auto scan = [&](std::int64_t step) -> std::optional<std::int64_t> {
-    Bindings trial = values;
-    const auto find = [&](const detail::Node& node) { return detail::value_of(node, trial); };
-    for (std::int64_t value = values[symbol], tries = 0; tries < 4096; ++tries) {
-      if (detail::add_overflows(value, step, value) || value < 0) break;
-      trial.set(symbol_name(symbol), value);
-      bool holds = true;
-      for (const Requirement& requirement : requirements) {
-        const detail::Evaluation result = detail::evaluate_with(requirement.claim, find);
-        holds = holds && (result.value == 1 || result.defect == detail::Defect::unbound);
-      }
-      if (holds) return value;
+  const std::int64_t* const given = values.find(symbol_name(symbol));
+  if (given == nullptr) return {};
+  Vector<Requirement> own;
+  for (const Requirement& requirement : requirements) {
+    bool is_own = false;
+    detail::for_each_operand(requirement.claim,
+                             [&](const Dim& dim) { is_own = is_own || detail::mentions(dim, symbol.node); });
+    if (is_own) own.push_back({detail::with_values(requirement.claim, values, symbol.node), {}});
+  }
+  Facts facts;
+  for (const Requirement& requirement : minimal_requirements(own)) facts.add(requirement.claim);
+  const detail::Interval range = detail::bounds_under(facts, symbol);
+  const detail::Congruence step = detail::congruence_of(detail::read_facts(facts), symbol);
+
+  Bindings trial = values;
+  detail::Budget budget{16 * detail::run_time_work};
+  const auto can_hold = [&](std::int64_t value) {
+    trial.set(symbol_name(symbol), value);
+    bool has_free_symbols = false;
+    for (const Fact& fact : facts.list()) {
+      budget.spend(64 + detail::size_of(fact.claim));
+      const detail::Evaluation result = detail::try_evaluate(fact.claim, trial);
+      has_free_symbols = has_free_symbols || result.defect == detail::Defect::unbound;
+      if (result.value != 1 && result.defect != detail::Defect::unbound) return false;
+    }
+    return !has_free_symbols || !detail::proves(facts, ne(symbol, value), budget);
+  };
+  const auto scan = [&](int direction) -> std::optional<std::int64_t> {
+    budget.left = 16 * detail::run_time_work;
+    for (std::int64_t value = *given; budget.spend(64) && !detail::add_overflows(value, direction, value);) {
+      const detail::Interval side =
+          direction > 0 ? detail::Interval{value, detail::i64_max} : detail::Interval{detail::i64_min, value};
+      const detail::Interval rest = detail::align(detail::intersection(range, side), step);
+      if (rest.is_empty()) break;
+      value = direction > 0 ? rest.low : rest.high;
+      if (can_hold(value)) return value;
     }
     return std::nullopt;
   };
   return {scan(-1), scan(1)};
 }
 
-/// A few of the facts, in their order, that together refute the claim. Empty where it is false by itself.
+/// A few of the facts, in their order, that together refute the claim. Empty where it is false by itself, and where
+/// no contradiction is seen.
 inline Vector<Fact> conflicting_facts(const Claim& claim, const Facts& facts) {
-  Vector<Fact> kept = facts.list();
-  for (std::size_t i = kept.size(); i-- > 0;) {
-    Facts others;
-    for (std::size_t j = 0; j < kept.size(); ++j) {
-      if (j != i) others.add(kept[j].claim);
-    }
-    if (detail::decide(others, claim) == refuted) kept.erase_at(i);
-  }
-  return kept;
+  Facts all = assume(claim);
+  for (const Fact& fact : facts.list()) all.add(fact.claim);
+  if (!detail::is_contradictory(all)) return {};
+  return detail::narrow_conflict(facts.list(), claim);
 }
 
 }  // namespace symshape

@@ -1,0 +1,183 @@
+// A claim solved for its symbols as far as that is exact, and laid out as a person would write it.
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+#include <symshape/solve/decide.hpp>
+
+namespace symshape::detail {
+
+/// Grows with the printed length.
+inline std::size_t size_of(const Claim& claim) {
+  std::size_t size = is_compound(claim) ? 0 : tree_size_of(claim.left) + tree_size_of(claim.right);
+  for (const Claim& part : claim.parts) size += size_of(part);
+  return claim.relation == Relation::broadcastable ? 2 * size + 2 : size;
+}
+
+/// Whether the expression is defined at every binding.
+inline bool is_total(const Dim& dim) {
+  if (dim.node == nullptr) return true;
+  const Kind kind = dim.node->kind;
+  if (kind == Kind::broadcast || kind == Kind::invalid) return false;
+  if ((kind == Kind::floor_div || kind == Kind::mod) && bounds_of(dim.node->operands[1]).contains(0)) return false;
+  for (const Dim& operand : dim.node->operands) {
+    if (!is_total(operand)) return false;
+  }
+  return true;
+}
+
+inline bool is_total(const Claim& claim) {
+  bool total = true;
+  for_each_operand(claim, [&total](const Dim& operand) { total = total && is_total(operand); });
+  return total;
+}
+
+/// The result has the claim's truth value wherever the facts hold and the claim is defined.
+class Restater {
+ public:
+  explicit Restater(Facts& facts) : facts_(facts) {}
+
+  Claim restate(const Claim& claim) {
+    const Dim& a = claim.left;
+    const Dim& b = claim.right;
+    if (is_invalid(a) || is_invalid(b)) return claim;
+    if (is_compound(claim)) {
+      Claim whole(claim.relation, {});
+      for (const Claim& part : claim.parts) append(whole, restate(part));
+      return pruned(std::move(whole));
+    }
+    if (const Verdict evident = glance(facts_, claim); evident != unknown) return truth(evident == proved);
+    if (claim.relation == Relation::broadcastable) {
+      Claim cases = restate(eq(a, b) || eq(a, 1) || eq(b, 1));
+      return size_of(cases) < size_of(claim) ? cases : claim;
+    }
+    if (claim.relation == Relation::divisible && (b.node != nullptr || b.scale == 0)) return claim;
+    const Dim gap = claim.relation == Relation::divisible ? a % b : a - b;
+    if (is_invalid(gap) || is_invalid(-1 - gap) || is_invalid(1 - gap) || is_invalid(gap - 1) || is_invalid(gap + 1))
+      return claim;
+    switch (claim.relation) {
+      case Relation::lt: return not_negative(-1 - gap);
+      case Relation::le: return not_negative(-gap);
+      case Relation::gt: return not_negative(gap - 1);
+      case Relation::ge: return not_negative(gap);
+      case Relation::ne: return by_sides(Relation::ne, gap, gap - 1, -1 - gap);
+      default: return by_sides(Relation::eq, gap, gap, -gap);
+    }
+  }
+
+ private:
+  static constexpr std::size_t max_pruned_parts = 6;
+
+  static Claim truth(bool value) { return {value ? Relation::all : Relation::any, {}}; }
+
+  static void append(Claim& whole, Claim part) {
+    if (part.relation != whole.relation) return whole.parts.push_back(std::move(part));
+    for (Claim& inner : part.parts) whole.parts.push_back(std::move(inner));
+  }
+
+  /// Folds true and false parts, and drops an alternative that another covers.
+  Claim pruned(Claim whole) {
+    Vector<Claim>& parts = whole.parts;
+    for (const Claim& part : parts) {
+      if (is_compound(part) && part.parts.empty()) return part;
+    }
+    if (whole.relation == Relation::any && parts.size() <= max_pruned_parts && is_total(whole)) {
+      for (std::size_t i = parts.size(); i-- > 0 && parts.size() > 1;) {
+        Claim covered = whole;
+        covered.parts[i] = !parts[i];
+        if (proves(facts_, covered, budget_)) parts.erase_at(i);
+      }
+    }
+    if (parts.size() == 1) return parts[0];
+    return whole;
+  }
+
+  /// `a + 2 - b` against 0 as `a + 2` against `b`, with a positive term on the left.
+  static Claim laid_out(Relation relation, const Dim& gap) {
+    if (gap.node == nullptr) return truth(relates(relation, gap.scale, 0));
+    const Affine affine = affine_of(gap);
+    const Interval range = range_of_form(affine, allowed_gap(relation));
+    if (relation != Relation::ge && range.is_empty()) return truth(relation == Relation::ne);
+    const bool is_upper = relation == Relation::ge && affine.scale < 0;
+    const i64 bound = is_upper ? range.high : range.low;
+    Dim right = bound;
+    for (const Dim& term : Terms(affine.form)) {
+      if (term.scale < 0) right = right - term;
+    }
+    const Dim left = affine.form + (right - bound);
+    if (bound == i64_min || bound == i64_max || is_invalid(left)) return {relation, gap, 0};
+    if (relation == Relation::ge && right.node != nullptr && bound == (is_upper ? -1 : 1)) {
+      return {is_upper ? Relation::lt : Relation::gt, left, right - bound};
+    }
+    return {is_upper ? Relation::le : relation, left, right};
+  }
+
+  /// An equality is two bounds, and its negation one of two. They replace it where they are plainer.
+  Claim by_sides(Relation relation, const Dim& gap, const Dim& upward, const Dim& downward) {
+    Claim plain = laid_out(relation, gap);
+    if (is_compound(plain)) return plain;
+    Claim sides(relation == Relation::eq ? Relation::all : Relation::any, {});
+    append(sides, not_negative(upward));
+    append(sides, not_negative(downward));
+    sides = pruned(std::move(sides));
+    if (relation == Relation::eq && sides.relation == Relation::all && sides.parts.size() == 2) {
+      const Claim& lower = sides.parts[0];
+      const Claim& upper = sides.parts[1];
+      if (!is_compound(lower) && lower.left == upper.left && lower.right == upper.right &&
+          lower.relation != upper.relation && relates(lower.relation, 0, 0) && relates(upper.relation, 0, 0)) {
+        return eq(lower.left, lower.right);
+      }
+    }
+    const bool is_plainer = size_of(sides) < size_of(plain) + (relation == Relation::ne ? 1 : 0);
+    return is_plainer ? sides : plain;
+  }
+
+  Claim not_negative(const Dim& gap) {
+    if (const Verdict evident = glance(facts_, ge(gap, 0)); evident != unknown) return truth(evident == proved);
+    Claim plain = laid_out(Relation::ge, gap);
+    if (is_compound(plain) || !budget_.spend(u64{100} * tree_size_of(gap))) return plain;
+    const Dim reduced = plain.relation == Relation::le || plain.relation == Relation::lt ? plain.right - plain.left
+                                                                                         : plain.left - plain.right;
+    const Dim slack = reduced - (plain.relation == Relation::lt || plain.relation == Relation::gt ? 1 : 0);
+    if (is_invalid(slack)) return plain;
+    for (const Dim& term : Terms(slack)) {
+      Claim opened;
+      if (term.node != nullptr && open(term, slack - term, opened) && size_of(opened) <= size_of(plain) + 2)
+        return opened;
+    }
+    return plain;
+  }
+
+  /// Restates `term + rest >= 0` without the term's outermost operation.
+  bool open(const Dim& term, const Dim& rest, Claim& result) {
+    const Kind kind = term.node->kind;
+    const Dims& operands = term.node->operands;
+    Dims gaps;
+    bool needs_all = true;
+    if (const i64 divisor = constant_divisor(term.node, Kind::floor_div); divisor != 0 && magnitude(term.scale) == 1) {
+      gaps.push_back(add_scaled(term.scale == 1 ? operands[0] : divisor - 1 - operands[0], rest, divisor));
+    } else if (kind == Kind::min || kind == Kind::max) {
+      needs_all = (kind == Kind::min) == (term.scale > 0);
+      for (const Dim& operand : operands) gaps.push_back(add_scaled(rest, operand, term.scale));
+    } else if (kind == Kind::mul && term.scale == 1 && is_integer(rest, -1)) {
+      for (const Dim& factor : operands) {
+        if (bounds_under(facts_, factor).low < 0) return false;
+        gaps.push_back(factor - 1);
+      }
+    }
+    if (gaps.empty()) return false;
+    result = truth(needs_all);
+    for (const Dim& gap : gaps) {
+      if (is_invalid(gap)) return false;
+      append(result, not_negative(gap));
+    }
+    result = pruned(std::move(result));
+    return true;
+  }
+
+  Facts& facts_;
+  Budget budget_;
+};
+
+}  // namespace symshape::detail
