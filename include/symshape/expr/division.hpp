@@ -105,7 +105,8 @@ constexpr void split_multiples(const Dim& dim, const Dim& divisor, Dim& whole, D
   Dims quotients;
   Dims others;
   for (const Dim& term : Terms(dim)) {
-    if (Dim quotient; divide_term(term, divisor, quotient)) {
+    Dim quotient;
+    if (divide_term(term, divisor, quotient)) {
       quotients.push_back(static_cast<Dim&&>(quotient));
     } else {
       others.push_back(term);
@@ -151,7 +152,8 @@ constexpr bool strip_inner_remainder(const Dim& dim, const Dim& divisor, Dim& re
   for (const Dim& term : Terms(dim)) {
     if (term.node == nullptr || term.node->kind != Kind::mod) continue;
     const Dim step = scaled(term.node->operands[1], term.scale);
-    if (Dim quotient; is_invalid(step) || !divide_exactly(step, divisor, quotient)) continue;
+    Dim quotient;
+    if (is_invalid(step) || !divide_exactly(step, divisor, quotient)) continue;
     result = add_scaled(add_scaled(dim, term, -1), term.node->operands[0], term.scale);
     if (!is_invalid(result)) return true;
   }
@@ -184,7 +186,8 @@ constexpr Dim floor_modulo(const Dim& dim, const Dim& divisor) {
   if (is_invalid(divisor)) return divisor;
   if (divisor.scale == 0) return invalid(Defect::zero_divisor);
   if (dim.node == nullptr && divisor.node == nullptr) return floor_remainder(dim.scale, divisor.scale);
-  if (Dim stripped; strip_inner_remainder(dim, divisor, stripped)) return floor_modulo(stripped, divisor);
+  Dim stripped;
+  if (strip_inner_remainder(dim, divisor, stripped)) return floor_modulo(stripped, divisor);
   if (divisor.node == nullptr && divisor.scale > 0) return remainder_by_constant(dim, divisor.scale);
   if (divisor.node == nullptr) {
     Dim mirrored = scaled(floor_modulo(scaled(dim, -1), scaled(divisor, -1)), -1);

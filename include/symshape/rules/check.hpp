@@ -11,6 +11,7 @@ namespace fault {
 inline constexpr Fault shape_size_is_negative{"shape", "a size is negative (use a symbol for an unknown size)"};
 inline constexpr Fault shape_divisor_is_zero{"shape", "a divisor is 0"};
 inline constexpr Fault shape_sizes_do_not_broadcast{"shape", "the sizes do not broadcast"};
+inline constexpr Fault attribute_is_not_constant{"shape", "an axis or a count is not a constant"};
 inline constexpr Fault assumption_does_not_hold{"assuming", "the assumption does not hold"};
 inline constexpr Fault bind_name_has_two_values{"bind", "one name has two values"};
 inline constexpr Fault bind_extent_does_not_fit_index_type{"bind", "an extent does not fit the index type"};

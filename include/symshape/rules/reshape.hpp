@@ -46,7 +46,8 @@ constexpr Dim inferred_size(Context& context, const Shape& x, const Dims& target
   Dim want;
   unshared_counts(x, target, axis, have, want);
   if (is_invalid(have) || is_invalid(want)) return is_invalid(have) ? have : want;
-  if (Dim quotient; divide_exactly(have, want, quotient)) return quotient;
+  Dim quotient;
+  if (divide_exactly(have, want, quotient)) return quotient;
   if (want.node != nullptr) {
     const Dim shared = share(common_factor(content_of(have), content_of(want)).node);
     have = have / shared;
@@ -70,7 +71,8 @@ constexpr Shape reshape_by_value(Context& context, const Shape& x, Dims target, 
   context.need(divisible(have, want), fault::reshape_count_not_multiple);
   const Dim inferred = have / max(want, 1);
   for (Dim& size : target) {
-    if (const Dim infers = wildcard_indicator(size); infers != 0) size = max(size, 0) + infers * inferred;
+    const Dim infers = wildcard_indicator(size);
+    if (infers != 0) size = max(size, 0) + infers * inferred;
   }
   return target;
 }

@@ -86,6 +86,10 @@ namespace detail {
 
 struct ShapeAccess {
   static constexpr bool is_checked(const Shape& shape) { return shape.is_checked_; }
+  template <class Derived>
+  static constexpr Derived make(Dims&& dims) {
+    return Derived(static_cast<Dims&&>(dims));
+  }
   static constexpr void seal(Shape& shape, const Vector<Requirement>& requirements) {
     shape.requirements_ = requirements;
     shape.is_checked_ = true;

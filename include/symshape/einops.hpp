@@ -1,0 +1,70 @@
+// Opt-in: einsum equations and einops patterns. As a template argument the text is read by the compiler; as a function
+// argument it is read at run time, and the result is a run-time shape.
+#pragma once
+
+#include <symshape/rules/einops.hpp>
+#include <symshape/rules/einsum.hpp>
+#include <symshape/typed/bind.hpp>
+
+namespace symshape {
+
+/// The size of one axis of a pattern.
+template <class Name, class Size>
+struct NamedSize {
+  Name name;
+  Size size;
+};
+
+SYMSHAPE_MAY_CALL_HOST
+template <detail::Literal Name, DimLike Size>
+requires detail::Identifier<Name> SYMSHAPE_INLINE constexpr auto named(const Size& size) {
+  return NamedSize<detail::Spread<Sym, Name>, Size>{{}, size};
+}
+
+template <DimLike Size>
+constexpr NamedSize<Dim, Size> named(std::string_view name, const Size& size) {
+  return {Dim::symbol(name), size};
+}
+
+namespace detail {
+
+template <char... Letters>
+struct PatternText {
+  static constexpr char letters[] = {Letters..., '\0'};
+  constexpr operator std::string_view() const { return {letters, sizeof...(Letters)}; }
+};
+
+template <char... Letters>
+struct Operand<PatternText<Letters...>> : Inert {
+  static constexpr Form form = Form::text;
+  static constexpr std::string_view lower(const Dim* /*slots*/) { return PatternText<Letters...>{}; }
+};
+
+}  // namespace detail
+
+template <detail::Literal Equation, ShapeLike... Operands>
+SYMSHAPE_INLINE constexpr auto einsum(const Operands&... operands) {
+  return detail::call<rules::einsum>(detail::Spread<detail::PatternText, Equation>{}, symshape::list(operands...));
+}
+
+template <ShapeLike... Operands>
+constexpr auto einsum(std::string_view equation, const Operands&... operands) {
+  return detail::call<rules::einsum>(equation, symshape::list(operands...));
+}
+
+#define SYMSHAPE_PATTERN_OP(function, rule)                                                                            \
+  template <detail::Literal Pattern, ShapeLike X, class... Names, class... Given>                                      \
+  SYMSHAPE_INLINE constexpr auto function(const X& x, const NamedSize<Names, Given>&... given) {                       \
+    return detail::call<rules::rule>(x, detail::Spread<detail::PatternText, Pattern>{}, symshape::list(given.name...), \
+                                     symshape::list(given.size...));                                                   \
+  }                                                                                                                    \
+  template <ShapeLike X, class... Names, class... Given>                                                               \
+  constexpr auto function(const X& x, std::string_view pattern, const NamedSize<Names, Given>&... given) {             \
+    return detail::call<rules::rule>(x, pattern, symshape::list(given.name...), symshape::list(given.size...));        \
+  }
+SYMSHAPE_PATTERN_OP(rearrange, rearrange)
+SYMSHAPE_PATTERN_OP(reduce, reduce_by_pattern)
+SYMSHAPE_PATTERN_OP(repeat, repeat)
+#undef SYMSHAPE_PATTERN_OP
+
+}  // namespace symshape

@@ -1,0 +1,36 @@
+// Opt-in rules for diagonals, Kronecker products and complex views, at every stage.
+#pragma once
+
+#include <symshape/rules/linalg.hpp>
+#include <symshape/typed/bind.hpp>
+
+namespace symshape {
+
+template <ShapeLike X, DimLike Offset = Int<0>, Attribute RowAxis = Int<0>, Attribute ColumnAxis = Int<1>>
+SYMSHAPE_INLINE constexpr auto diagonal(const X& x, const Offset& offset = {}, const RowAxis& row_axis = {},
+                                        const ColumnAxis& column_axis = {}) {
+  return detail::call<rules::diagonal>(x, offset, row_axis, column_axis);
+}
+
+template <ShapeLike X, DimLike Offset = Int<0>, Attribute RowAxis = Int<-2>, Attribute ColumnAxis = Int<-1>>
+SYMSHAPE_INLINE constexpr auto diag_embed(const X& x, const Offset& offset = {}, const RowAxis& row_axis = {},
+                                          const ColumnAxis& column_axis = {}) {
+  return detail::call<rules::diag_embed>(x, offset, row_axis, column_axis);
+}
+
+template <ShapeLike A, ShapeLike B>
+SYMSHAPE_INLINE constexpr auto kron(const A& a, const B& b) {
+  return detail::call<rules::kron>(a, b);
+}
+
+template <ShapeLike X>
+SYMSHAPE_INLINE constexpr auto as_complex(const X& x) {
+  return detail::call<rules::as_complex>(x);
+}
+
+template <ShapeLike X>
+SYMSHAPE_INLINE constexpr auto as_real(const X& x) {
+  return detail::call<rules::as_real>(x);
+}
+
+}  // namespace symshape

@@ -1,0 +1,162 @@
+// Expressions as empty types. They only ever hold normal forms, so equal dimensions are the same type.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <symshape/expr/polynomial.hpp>
+#include <symshape/typed/type_list.hpp>
+
+namespace symshape {
+
+/// A name with its run-time value, as `B = 8` makes it.
+template <class Name, Integer T>
+struct Binding {
+  T value;
+};
+
+/// A constant. Unlike Hana's, it divides by flooring.
+template <std::int64_t N>
+struct Int {
+  using is_dim_expr = void;
+  using value_type = std::int64_t;
+  static constexpr std::int64_t value = N;
+
+  SYMSHAPE_INLINE constexpr operator std::int64_t() const { return N; }
+  static constexpr Dim lower(const Dim* /*slots*/) { return N; }
+};
+
+namespace detail {
+
+template <class Self, bool IsSigned, char... Name>
+struct Symbol {
+  using is_dim_expr = void;
+  static constexpr char name[] = {Name...};
+
+  constexpr operator Dim() const { return lower(nullptr); }
+  static constexpr Dim lower(const Dim* /*slots*/) { return borrowed_symbol(name, sizeof...(Name), IsSigned); }
+
+  template <Integer T>
+  SYMSHAPE_INLINE constexpr Binding<Self, T> operator=(T value) const {
+    return {value};
+  }
+  template <Constant T>
+  SYMSHAPE_INLINE constexpr Binding<Self, decltype(+T::value)> operator=(T /*constant*/) const {
+    return {T::value};
+  }
+};
+
+/// Stands for the plain integer that its shape stores at index `I`.
+template <std::size_t I, bool IsSigned = false>
+struct Slot {
+  using is_dim_expr = void;
+  static constexpr Dim lower(const Dim* slots) { return slots[I]; }
+};
+
+template <Kind K, class... Operands>
+struct Operation {
+  using is_dim_expr = void;
+  using operand_types = List<Operands...>;
+
+  constexpr operator Dim() const { return lower(nullptr); }
+  static constexpr Dim lower(const Dim* slots) {
+    Dims operands(sizeof...(Operands));
+    Dim* operand = operands.begin();
+    ((*operand++ = Operands::lower(slots)), ...);
+    if constexpr (K == Kind::mul) {
+      if (operands[0].node == nullptr) {
+        const i64 coefficient = operands[0].scale;
+        operands.erase_at(0);
+        return from_factors(static_cast<Dims&&>(operands), coefficient);
+      }
+    }
+    return make_node(K, static_cast<Dims&&>(operands));
+  }
+};
+
+}  // namespace detail
+
+/// A size: an unknown integer that is at least 0.
+template <char... Name>
+struct Sym : detail::Symbol<Sym<Name...>, false, Name...> {
+  using detail::Symbol<Sym, false, Name...>::operator=;
+};
+/// An unknown integer of either sign.
+template <char... Name>
+struct SignedSym : detail::Symbol<SignedSym<Name...>, true, Name...> {
+  using detail::Symbol<SignedSym, true, Name...>::operator=;
+};
+
+template <class... Terms>
+struct Add : detail::Operation<Kind::add, Terms...> {};
+template <class... Factors>
+struct Mul : detail::Operation<Kind::mul, Factors...> {};
+template <class A, class B>
+struct FloorDiv : detail::Operation<Kind::floor_div, A, B> {};
+template <class A, class B>
+struct Mod : detail::Operation<Kind::mod, A, B> {};
+template <class... Operands>
+struct Min : detail::Operation<Kind::min, Operands...> {};
+template <class... Operands>
+struct Max : detail::Operation<Kind::max, Operands...> {};
+template <class... Operands>
+struct Broadcast : detail::Operation<Kind::broadcast, Operands...> {};
+
+namespace detail {
+
+/// A string literal as a template argument. It is spread into characters at once, since nvcc cannot launch a kernel
+/// template whose arguments hold one.
+template <std::size_t N>
+struct Literal {
+  static constexpr std::size_t size = N - 1;
+  char letters[N] = {};
+
+  constexpr Literal(const char (&text)[N]) {
+    for (std::size_t i = 0; i < N; ++i) letters[i] = text[i];
+  }
+};
+
+template <template <char...> class Target, Literal Text, std::size_t... I>
+Target<Text.letters[I]...> spread(std::index_sequence<I...>);
+
+template <template <char...> class Target, Literal Text>
+using Spread = decltype(spread<Target, Text>(std::make_index_sequence<Text.size>{}));
+
+template <Literal Name>
+concept Identifier = is_identifier({Name.letters, Name.size});
+
+template <class T>
+concept NodeType = DimExpr<T> && std::is_empty_v<T>;
+
+/// A dimension that is known by its type alone.
+template <class T>
+concept StaticDim = NodeType<T> || Constant<T>;
+
+template <class T>
+struct AsNode {
+  using type = T;
+};
+template <Constant T>
+struct AsNode<T> {
+  static_assert(T::value < 1 || static_cast<u64>(T::value) <= INT64_MAX, "a constant does not fit in 64 signed bits");
+  using type = Int<static_cast<i64>(T::value)>;
+};
+
+/// Any constant as our own.
+template <class T>
+using NodeOf = typename AsNode<T>::type;
+
+}  // namespace detail
+
+template <std::int64_t N>
+SYMSHAPE_CONSTANT Int<N> c{};
+
+template <detail::Literal Name>
+requires detail::Identifier<Name>
+inline constexpr detail::Spread<Sym, Name> sym{};
+
+template <detail::Literal Name>
+requires detail::Identifier<Name>
+inline constexpr detail::Spread<SignedSym, Name> signed_sym{};
+
+}  // namespace symshape

@@ -1,0 +1,207 @@
+// The everyday rules at every stage. Each is described beside its definition in rules/.
+#pragma once
+
+#include <symshape/rules/axes.hpp>
+#include <symshape/rules/broadcast.hpp>
+#include <symshape/rules/index.hpp>
+#include <symshape/rules/join.hpp>
+#include <symshape/rules/matmul.hpp>
+#include <symshape/rules/pyramid_hash.hpp>
+#include <symshape/rules/reshape.hpp>
+#include <symshape/rules/signal.hpp>
+#include <symshape/rules/window.hpp>
+#include <symshape/typed/bind.hpp>
+
+namespace symshape {
+
+/// A name for a data-dependent size, or `none` for a fresh one.
+template <class T>
+concept SizeNameLike = detail::is_name<T> || std::same_as<T, Dim> || std::same_as<T, None>;
+
+template <class T>
+concept ShapeOrNone = ShapeLike<T> || std::same_as<T, None>;
+
+namespace detail {
+
+SYMSHAPE_MAY_CALL_HOST
+template <class... Ts>
+SYMSHAPE_INLINE constexpr auto as_list(const Ts&... items) {
+  if constexpr (sizeof...(Ts) == 1) {
+    return (items, ...);
+  } else {
+    return symshape::list(items...);
+  }
+}
+
+}  // namespace detail
+
+template <ShapeLike... Operands>
+SYMSHAPE_INLINE constexpr auto elementwise(const Operands&... operands) {
+  return detail::call<rules::elementwise>(symshape::list(operands...));
+}
+
+/// The targets one by one, or as one list or shape.
+template <ShapeLike X, DimList... Targets>
+SYMSHAPE_INLINE constexpr auto reshape(const X& x, const Targets&... targets) {
+  return detail::call<rules::reshape>(x, detail::as_list(targets...));
+}
+
+/// The targets one by one, or as one list or shape.
+template <ShapeLike X, DimList... Targets>
+SYMSHAPE_INLINE constexpr auto expand(const X& x, const Targets&... targets) {
+  return detail::call<rules::expand>(x, detail::as_list(targets...));
+}
+
+/// The counts one by one, or as one list or shape.
+template <ShapeLike X, DimList... Counts>
+SYMSHAPE_INLINE constexpr auto tile(const X& x, const Counts&... counts) {
+  return detail::call<rules::tile>(x, detail::as_list(counts...));
+}
+
+/// `count` names the number of rows, which depends on the data. With `none`, the result is a run-time shape.
+template <SizeNameLike Count, ShapeLike X>
+SYMSHAPE_INLINE constexpr auto nonzero(const Count& count, const X& x) {
+  return detail::call<rules::nonzero>(count, x);
+}
+
+/// `rows` names the number of rows of `out`, which depends on the data. With `none`, the results are run-time shapes.
+template <SizeNameLike Rows, ShapeLike X, ShapeLike W, DimLike NumEmb, DimLike SpaceLen, DimLike RandLen,
+          DimLike Layers = Int<2>, ShapeOrNone White = None, DimLike WhiteLen = Int<0>, ShapeOrNone Black = None,
+          DimLike BlackLen = Int<0>>
+SYMSHAPE_INLINE constexpr auto pyramid_hash(const Rows& rows, const X& x, const W& w, const NumEmb& num_emb,
+                                            const SpaceLen& space_len, const RandLen& rand_len,
+                                            const Layers& pyramid_layer = {}, const White& white_list = {},
+                                            const WhiteLen& white_list_len = {}, const Black& black_list = {},
+                                            const BlackLen& black_list_len = {}) {
+  return detail::call<rules::pyramid_hash>(rows, x, w, num_emb, space_len, rand_len, pyramid_layer, white_list,
+                                           white_list_len, black_list, black_list_len);
+}
+
+template <ShapeLike X, DimLike Length, DimLike Hop, Attribute Axis = Int<-1>>
+SYMSHAPE_INLINE constexpr auto frame(const X& x, const Length& length, const Hop& hop, const Axis& axis = {}) {
+  return detail::call<rules::frame>(x, length, hop, axis);
+}
+
+template <ShapeLike X, DimLike Hop, Attribute Axis = Int<-1>>
+SYMSHAPE_INLINE constexpr auto overlap_add(const X& x, const Hop& hop, const Axis& axis = {}) {
+  return detail::call<rules::overlap_add>(x, hop, axis);
+}
+
+template <ShapeLike X, ShapeLike WindowType, DimLike Length, DimLike Hop, Attribute OneSided = Int<1>>
+SYMSHAPE_INLINE constexpr auto stft(const X& x, const WindowType& window, const Length& length, const Hop& hop,
+                                    const OneSided& one_sided = {}) {
+  return detail::call<rules::stft>(x, window, length, hop, one_sided);
+}
+
+template <ShapeLike X, ShapeLike Y, ShapeLike Weight>
+SYMSHAPE_INLINE constexpr auto lerp(const X& x, const Y& y, const Weight& weight) {
+  return detail::call<rules::lerp>(x, y, weight);
+}
+
+template <ShapeLike A, ShapeLike B, Attribute TransposeA = Int<0>, Attribute TransposeB = Int<0>>
+SYMSHAPE_INLINE constexpr auto matmul(const A& a, const B& b, const TransposeA& transpose_a = {},
+                                      const TransposeB& transpose_b = {}) {
+  return detail::call<rules::matmul>(a, b, transpose_a, transpose_b);
+}
+
+template <ShapeLike X, Attribute First = Int<0>, Attribute Last = Int<-1>>
+SYMSHAPE_INLINE constexpr auto flatten(const X& x, const First& first = {}, const Last& last = {}) {
+  return detail::call<rules::flatten>(x, first, last);
+}
+
+template <ShapeLike X, AxisList Order = Tuple<>>
+SYMSHAPE_INLINE constexpr auto transpose(const X& x, const Order& order = {}) {
+  return detail::call<rules::transpose>(x, order);
+}
+
+template <ShapeLike X, AxisList AxesGiven = Tuple<>>
+SYMSHAPE_INLINE constexpr auto squeeze(const X& x, const AxesGiven& axes = {}) {
+  return detail::call<rules::squeeze>(x, axes);
+}
+
+template <ShapeLike X, AxisList AxesGiven>
+SYMSHAPE_INLINE constexpr auto unsqueeze(const X& x, const AxesGiven& axes) {
+  return detail::call<rules::unsqueeze>(x, axes);
+}
+
+template <ShapeLike X, AxisList AxesGiven = Tuple<>, Attribute KeepAxes = Int<0>>
+SYMSHAPE_INLINE constexpr auto reduce(const X& x, const AxesGiven& axes = {}, const KeepAxes& keep_axes = {}) {
+  return detail::call<rules::reduce>(x, axes, keep_axes);
+}
+
+template <ShapeList Operands, Attribute Axis>
+SYMSHAPE_INLINE constexpr auto concat(const Operands& operands, const Axis& axis) {
+  return detail::call<rules::concat>(operands, axis);
+}
+
+template <ShapeList Operands, Attribute Axis>
+SYMSHAPE_INLINE constexpr auto stack(const Operands& operands, const Axis& axis) {
+  return detail::call<rules::stack>(operands, axis);
+}
+
+template <ShapeLike X, DimList Sections, Attribute Axis>
+SYMSHAPE_INLINE constexpr auto split(const X& x, const Sections& sections, const Axis& axis) {
+  return detail::call<rules::split>(x, sections, axis);
+}
+
+template <ShapeLike X, Attribute Count, Attribute Axis>
+SYMSHAPE_INLINE constexpr auto split_evenly(const X& x, const Count& count, const Axis& axis) {
+  return detail::call<rules::split_evenly>(x, count, axis);
+}
+
+template <ShapeLike X, DimLike Count, Attribute Axis>
+SYMSHAPE_INLINE constexpr auto repeat_interleave(const X& x, const Count& count, const Axis& axis) {
+  return detail::call<rules::repeat_interleave>(x, count, axis);
+}
+
+template <ShapeLike X, DimList Before, DimList After>
+SYMSHAPE_INLINE constexpr auto pad(const X& x, const Before& before, const After& after) {
+  return detail::call<rules::pad>(x, before, after);
+}
+
+template <ShapeLike X, Attribute Axis, DimLike Start, DimLike Stop = Int<INT64_MAX>, DimLike Step = Int<1>>
+SYMSHAPE_INLINE constexpr auto slice(const X& x, const Axis& axis, const Start& start, const Stop& stop = {},
+                                     const Step& step = {}) {
+  return detail::call<rules::slice>(x, axis, start, stop, step);
+}
+
+template <DimLike Start, DimLike Stop, DimLike Step = Int<1>>
+SYMSHAPE_INLINE constexpr auto range(const Start& start, const Stop& stop, const Step& step = {}) {
+  return detail::call<rules::range>(start, stop, step);
+}
+
+template <ShapeLike X, ShapeLike Indices, Attribute Axis = Int<0>>
+SYMSHAPE_INLINE constexpr auto gather(const X& x, const Indices& indices, const Axis& axis = {}) {
+  return detail::call<rules::gather>(x, indices, axis);
+}
+
+template <ShapeLike X, DimLike K, Attribute Axis = Int<-1>>
+SYMSHAPE_INLINE constexpr auto top_k(const X& x, const K& k, const Axis& axis = {}) {
+  return detail::call<rules::top_k>(x, k, axis);
+}
+
+template <ShapeLike X, ShapeLike Weight, DimList StridesType = Int<1>, DimList Padding = Int<0>,
+          DimList Dilations = Int<1>, DimLike Groups = Int<1>>
+SYMSHAPE_INLINE constexpr auto conv(const X& x, const Weight& weight, const StridesType& strides = {},
+                                    const Padding& padding = {}, const Dilations& dilations = {},
+                                    const Groups& groups = {}) {
+  return detail::call<rules::conv>(x, weight, strides, padding, dilations, groups);
+}
+
+template <ShapeLike X, ShapeLike Weight, DimList StridesType = Int<1>, DimList Padding = Int<0>,
+          DimList OutputPadding = Int<0>, DimList Dilations = Int<1>, DimLike Groups = Int<1>>
+SYMSHAPE_INLINE constexpr auto conv_transpose(const X& x, const Weight& weight, const StridesType& strides = {},
+                                              const Padding& padding = {}, const OutputPadding& output_padding = {},
+                                              const Dilations& dilations = {}, const Groups& groups = {}) {
+  return detail::call<rules::conv_transpose>(x, weight, strides, padding, output_padding, dilations, groups);
+}
+
+template <ShapeLike X, DimList Kernel, DimList StridesType, DimList Padding = Int<0>, DimList Dilations = Int<1>,
+          Attribute CeilMode = Int<0>>
+SYMSHAPE_INLINE constexpr auto pool(const X& x, const Kernel& kernel, const StridesType& strides,
+                                    const Padding& padding = {}, const Dilations& dilations = {},
+                                    const CeilMode& ceil_mode = {}) {
+  return detail::call<rules::pool>(x, kernel, strides, padding, dilations, ceil_mode);
+}
+
+}  // namespace symshape

@@ -1,0 +1,167 @@
+// Chooses the instructions for checks and sizes. What earlier checks have established removes overflow tests and makes
+// divisions unsigned.
+#pragma once
+
+#include <symshape/solve/glance.hpp>
+#include <symshape/typed/execute.hpp>
+
+namespace symshape::detail {
+
+class Planner {
+ public:
+  constexpr Planner(TapeWriter& writer, const Dims& keys) : writer_(writer), keys_(keys) {}
+
+  constexpr void assume(const Claim& claim) { facts_.add(claim); }
+
+  constexpr void plan(std::uint32_t at, const Claim& claim) {
+    if (is_compound(claim)) return plan_parts(at, claim, claim.parts.size());
+    Dim left = claim.left;
+    Dim right = claim.right;
+    auto code = static_cast<Code>(claim.relation);
+    if (code == Code::divisible && is_at_least(left, 0) && is_at_least(right, 1)) {
+      left = make_node(Kind::mod, left, right);
+      right = 0;
+      code = Code::eq;
+    } else if (code <= Code::ge && (left.node == nullptr || right.node == nullptr)) {
+      // `3 <= H + 2` is `1 <= H`, which cannot overflow.
+      const Dim shift = constant_term(left.node != nullptr ? left : right);
+      if (is_valid(left - shift) && is_valid(right - shift)) {
+        left = left - shift;
+        right = right - shift;
+      }
+    }
+    const std::uint32_t first = step(at, code);
+    plan(first, left);
+    plan(first + 1, right);
+  }
+
+  /// The values that an instruction can give when nothing has failed. Unlike an `Interval`, it is always finite.
+  struct Range {
+    i128 low;
+    i128 high;
+  };
+
+  /// With `may_be_unsigned`, the value may reach 2^64 - 1.
+  constexpr Range plan(std::uint32_t at, const Dim& dim, bool may_be_unsigned = false) {
+    if (dim.node == nullptr) {
+      writer_.put(at, Tag::integer, 0, dim.scale);
+      return {dim.scale, dim.scale};
+    }
+    const Kind operation = kind(dim);
+    Range range{i64_min, i64_max};
+    if (operation == Kind::symbol) {
+      const std::size_t position = is_placeholder(dim.node) ? placeholder_index(dim.node) : keys_.index_of(dim);
+      writer_.put(at, Tag::load, 0, static_cast<i64>(position));
+    } else if (operation == Kind::floor_div || operation == Kind::mod) {
+      range = plan_division(at, operation, dim.node->operands[0], dim.node->operands[1]);
+    } else {
+      const Dims parts = operands(dim);
+      range = plan_chain(at, operation, parts, parts.size(), may_be_unsigned);
+    }
+    const Interval known = bounds_under(facts_, dim);
+    if (known.low > range.low) range.low = known.low;
+    if (known.high != i64_max && known.high < range.high) range.high = known.high;
+    return range;
+  }
+
+ private:
+  constexpr std::uint32_t step(std::uint32_t at, Code code) {
+    return writer_.put(at, Tag::step, 2, static_cast<i64>(code));
+  }
+
+  constexpr void set_code(std::uint32_t at, Code code) const {
+    if (at < writer_.capacity) writer_.cells[at].value = static_cast<i64>(code);
+  }
+
+  constexpr bool is_at_least(const Dim& dim, i64 least) {
+    return bounds_of(dim).low >= least || glance(facts_, ge(dim, least)) == proved;
+  }
+
+  constexpr void plan_parts(std::uint32_t at, const Claim& claim, std::size_t count) {
+    if (count == 0) writer_.put(at, Tag::integer, 0, claim.relation == Relation::all ? 1 : 0);
+    if (count == 1) plan(at, claim.parts[0]);
+    if (count <= 1) return;
+    const std::uint32_t first = step(at, claim.relation == Relation::all ? Code::both : Code::either);
+    plan_parts(first, claim, count - 1);
+    plan(first + 1, claim.parts[count - 1]);
+  }
+
+  constexpr Range plan_division(std::uint32_t at, Kind operation, const Dim& numerator, const Dim& divisor) {
+    const bool is_quotient = operation == Kind::floor_div;
+    if (!is_at_least(numerator, 0) || !is_at_least(divisor, 1)) {
+      const std::uint32_t first = step(at, is_quotient ? Code::floor_div : Code::floor_mod);
+      const Range top = plan(first, numerator);
+      const Range bottom = plan(first + 1, divisor);
+      if (bottom.low < 1) return {i64_min, i64_max};
+      if (!is_quotient) return {0, bottom.high - 1};
+      return {top.low < 0 ? floor_quotient(top.low, bottom.low) : 0, top.high > 0 ? top.high / bottom.low : 0};
+    }
+    // Only a numerator that is unsigned without any fact may pass 2^63, so that every plan reads it alike.
+    const bool may_be_unsigned = bounds_of(numerator).low >= 0 && bounds_of(divisor).low >= 2;
+    const std::uint32_t first = step(at, is_quotient ? Code::unsigned_div : Code::unsigned_mod);
+    const Range top = plan(first, numerator, may_be_unsigned);
+    const Range bottom = plan(first + 1, divisor);
+    return {0, is_quotient ? top.high / (bottom.low > 1 ? bottom.low : 1) : bottom.high - 1};
+  }
+
+  /// The first `count` parts, from left to right.
+  constexpr Range plan_chain(std::uint32_t at, Kind operation, const Dims& parts, std::size_t count,
+                             bool may_be_unsigned) {
+    if (count == 1) return plan(at, parts[0]);
+    const std::uint32_t first = step(at, Code::broadcast);
+    const Range a = plan_chain(first, operation, parts, count - 1, false);
+    const Range b = plan(first + 1, parts[count - 1]);
+    Range range{a.low < b.low ? a.low : b.low, a.high > b.high ? a.high : b.high};
+    if (operation != Kind::add && operation != Kind::mul) {
+      if (operation != Kind::broadcast) set_code(at, operation == Kind::min ? Code::min : Code::max);
+      return range;
+    }
+    range = {a.low + b.low, a.high + b.high};
+    if (operation == Kind::mul) {
+      range = {a.low * b.low, a.low * b.low};
+      const i128 corners[] = {a.low * b.high, a.high * b.low, a.high * b.high};
+      for (const i128 corner : corners) {
+        range = {corner < range.low ? corner : range.low, corner > range.high ? corner : range.high};
+      }
+    }
+    if (range.low >= i64_min && range.high <= (may_be_unsigned ? i128{UINT64_MAX} : i128{i64_max})) {
+      set_code(at, operation == Kind::add ? Code::add : Code::mul);
+      return range;
+    }
+    set_code(at, operation == Kind::add ? Code::checked_add : Code::checked_mul);
+    return {saturate(range.low), saturate(range.high)};
+  }
+
+  TapeWriter& writer_;
+  const Dims& keys_;
+  Facts facts_;
+};
+
+/// Lifts to two lists of instructions: one for each check, to run in order, and one for each size.
+template <class Keys, class Known, class Checks, class Sizes>
+struct PlanJob;
+
+template <class Keys, class Known, class... Checks, class... Sizes>
+struct PlanJob<Keys, Known, List<Checks...>, List<Sizes...>> {
+  static constexpr void run(TapeWriter& writer) {
+    const Dims slots = placeholders(Keys{});
+    const Dims keys = key_symbols(Keys{}, slots);
+    Planner planner(writer, keys);
+    Knowledge knowledge;
+    knowledge.add_all(Known{}, slots.begin());
+    for (const Claim& claim : knowledge.checked) planner.assume(claim);
+    const std::uint32_t lists = writer.put(0, Tag::list, 2);
+    std::uint32_t at = writer.put(lists, Tag::list, sizeof...(Checks));
+    for (const Requirement& check : Vector<Requirement>{Checks::lower(slots.begin())...}) {
+      planner.plan(at++, check.claim);
+      planner.assume(check.claim);
+    }
+    at = writer.put(lists + 1, Tag::list, sizeof...(Sizes));
+    (planner.plan(at++, Sizes::lower(slots.begin())), ...);
+  }
+};
+
+template <class Keys, class Known, class Checks, class Sizes>
+using Plan = Lifted<PlanJob<Keys, Known, Checks, Sizes>, 96>;
+
+}  // namespace symshape::detail

@@ -1,0 +1,180 @@
+// After a rule has run in the compiler: which requirements are checked now, which travel on, and what is stored.
+#pragma once
+
+#include <symshape/expr/substitute.hpp>
+#include <symshape/rules/check.hpp>
+#include <symshape/solve/prove.hpp>
+#include <symshape/typed/diagnostics.hpp>
+
+namespace symshape::detail {
+
+constexpr bool is_bare_name(const Dim& dim) { return is(dim, Kind::symbol) && !is_placeholder(dim.node); }
+
+/// An equality or a broadcast between two names that the author declared apart.
+constexpr bool ties_names(const Claim& claim) {
+  const Claim& shown = shown_part(claim);
+  const bool is_stretch = claim.relation == Relation::any && claim.parts.size() == 2 &&
+                          claim.parts[1].left == shown.left && is_integer(claim.parts[1].right, 1);
+  return (shown.relation == Relation::eq || shown.relation == Relation::broadcastable) &&
+         (&shown == &claim || is_stretch) && is_bare_name(shown.left) && is_bare_name(shown.right);
+}
+
+constexpr void write_refusal(TapeWriter& writer, const Fact& error) {
+  const Claim& shown = shown_part(error.claim);
+  const Dim zero;
+  const Dim& broken = is_invalid(shown.left) ? shown.left : shown.right;
+  const bool is_broken = is_invalid(broken);
+  const Fault* const fault = is_broken ? fault_of(broken.node->defect) : error.origin.fault;
+  const std::uint32_t first = writer.put(0, Tag::refusal, 2, error.origin.axis, fault);
+  writer.write(first, is_broken ? zero : shown.left);
+  writer.write(first + 1, is_broken ? zero : shown.right);
+}
+
+/// The new requirements. One that ties two names is the error, unless the full prover gets it from the facts before it.
+constexpr Vector<Requirement> untied_requirements(Context& context, bool may_tie_names) {
+  Vector<Requirement> kept;
+  for (const Requirement& requirement : context.requirements()) {
+    if (may_tie_names || !ties_names(requirement.claim)) {
+      kept.push_back(requirement);
+      continue;
+    }
+    Facts earlier;
+    for (const Fact& fact : context.facts().list()) {
+      if (fact.claim == requirement.claim) break;
+      earlier.add(fact.claim);
+    }
+    if (decide(earlier, requirement.claim) == proved) continue;
+    const Claim& shown = shown_part(requirement.claim);
+    context.fail(*requirement.origin.fault, shown.left, shown.right, requirement.origin.axis);
+  }
+  return kept;
+}
+
+/// Sorts out a call that has run-time values. `keys` has the symbol of each value, by position.
+class Settlement {
+ public:
+  constexpr Settlement(const Dims& keys, bool stores_every_extent)
+      : keys_(keys), stores_every_extent_(stores_every_extent) {}
+
+  /// Checked now where all its symbols have values; then it stays as a fact if it is about names alone.
+  constexpr void require(const Requirement& requirement) {
+    const Content content = content_of(requirement.claim);
+    if (content.has_unbound) {
+      knowledge_.add(requirement);
+      return;
+    }
+    checks_.push_back(requirement);
+    if (!content.has_placeholder) knowledge_.add(requirement.claim);
+  }
+
+  constexpr void know(const Claim& claim) { knowledge_.add(claim); }
+
+  /// Writes `List<checks, values, outputs...>`. The values are computed after the checks, and each output is
+  /// `List<sizes, items, keys, sources>`, where `sources` says which of the values it stores.
+  constexpr void write(TapeWriter& writer, const Shapes& outputs) {
+    const std::uint32_t first = writer.put(0, Tag::list, 2 + outputs.size());
+    for (std::uint32_t i = 0; i < outputs.size(); ++i) write_output(writer, first + 2 + i, outputs[i].dims());
+    writer.write(first, checks_);
+    writer.write(first + 1, values_);
+  }
+
+ private:
+  struct Content {
+    bool has_placeholder = false;
+    bool has_unbound = false;
+  };
+
+  constexpr void scan(const Dim& dim, Content& content) const {
+    for_each_symbol(dim, [&](Node* symbol) {
+      if (is_placeholder(symbol)) {
+        content.has_placeholder = true;
+      } else if (!keys_.contains(share(symbol))) {
+        content.has_unbound = true;
+      }
+    });
+  }
+
+  [[nodiscard]] constexpr Content content_of(const Claim& claim) const {
+    Content content;
+    for_each_operand(claim, [&](const Dim& dim) { scan(dim, content); });
+    return content;
+  }
+
+  constexpr std::size_t value_index(const Dim& dim) {
+    if (!values_.contains(dim)) values_.push_back(dim);
+    return values_.index_of(dim);
+  }
+
+  /// One output's stored values: `keys[i]` is its symbol for the expression `sources[i]`.
+  struct Storage {
+    Dims keys;
+    Dims sources;
+
+    constexpr Dim key_for(const Dim& source, bool is_signed) {
+      if (!sources.contains(source)) {
+        const bool is_name = is_bare_name(source);
+        keys.push_back(source);
+        if (!is_name) keys.back() = placeholder(sources.size(), is_signed);
+        sources.push_back(source);
+      }
+      return keys[sources.index_of(source)];
+    }
+  };
+
+  /// Stores the values of the expression's symbols, and renumbers its placeholders.
+  constexpr Dim keep(const Dim& dim, Storage& storage) const {
+    Vector<Replacement> renumbering;
+    for (const Dim& symbol : free_symbols(dim)) {
+      if (!is_placeholder(symbol.node) && !keys_.contains(symbol)) continue;
+      const Dim key = storage.key_for(symbol, symbol.node->is_signed);
+      if (key != symbol) renumbering.push_back({symbol, key});
+    }
+    if (renumbering.empty()) return dim;
+    return substitute(dim, renumbering);
+  }
+
+  constexpr void write_output(TapeWriter& writer, std::uint32_t at, Dims sizes) {
+    Storage storage;
+    for (Dim& size : sizes) {
+      if (size.node == nullptr) continue;
+      Content content;
+      scan(size, content);
+      if (!content.has_unbound && (content.has_placeholder || stores_every_extent_)) {
+        size = storage.key_for(size, false);
+      } else {
+        if (!content.has_unbound) value_index(size);  // Computed once here, to see that it does not overflow.
+        size = keep(size, storage);
+      }
+    }
+    Vector<Requirement> pending = knowledge_.pending;
+    for (Requirement& requirement : pending) {
+      requirement.claim = map_operands(requirement.claim, [&](const Dim& dim) { return keep(dim, storage); });
+    }
+    Vector<Claim> known;
+    for (const Claim& claim : knowledge_.checked) {
+      bool is_stored = true;
+      for_each_operand(claim, [&](const Dim& dim) {
+        for_each_symbol(dim, [&](Node* symbol) { is_stored = is_stored && storage.keys.contains(share(symbol)); });
+      });
+      if (is_stored) known.push_back(claim);
+    }
+    Dims sources;
+    for (const Dim& source : storage.sources) sources.push_back(value_index(source));
+
+    const std::uint32_t first = writer.put(at, Tag::list, 4);
+    writer.write(first, sizes);
+    const std::uint32_t items = writer.put(first + 1, Tag::list, known.size() + pending.size());
+    writer.write_all(items, known);
+    writer.write_all(items + static_cast<std::uint32_t>(known.size()), pending);
+    writer.write(first + 2, storage.keys);
+    writer.write(first + 3, sources);
+  }
+
+  const Dims& keys_;
+  bool stores_every_extent_;
+  Knowledge knowledge_;
+  Vector<Requirement> checks_;
+  Dims values_;
+};
+
+}  // namespace symshape::detail

@@ -1,0 +1,138 @@
+// Reading a tensor for `match`: its rank, element type and strides are checked, and its sizes become a typed shape.
+#pragma once
+
+#include <symshape/rules/match.hpp>
+#include <symshape/typed/bind.hpp>
+
+namespace symshape {
+
+/// Specialise this to match a type of your own. It needs the static functions `rank(tensor)` and
+/// `extent(tensor, axis)`; for `contiguous`, `stride(tensor, axis)` in elements; and for `of_type<Element>`,
+/// `holds<Element>(tensor)`. With `sizes(tensor)`, which returns a `list`, constant extents are checked by the
+/// compiler.
+template <class Tensor>
+struct TensorTraits;
+
+template <detail::Sequence List>
+requires Integer<std::remove_cvref_t<decltype(*std::begin(std::declval<const List&>()))>>
+struct TensorTraits<List> {
+  static constexpr std::size_t rank(const List& sizes) { return std::size(sizes); }
+  static constexpr auto extent(const List& sizes, std::size_t axis) { return std::begin(sizes)[axis]; }
+};
+
+/// Throws unless the sizes are constants.
+template <std::derived_from<Shape> S>
+struct TensorTraits<S> {
+  static constexpr std::size_t rank(const Shape& shape) { return shape.rank(); }
+  static constexpr std::int64_t extent(const Shape& shape, std::size_t axis) { return constant_value(shape[axis]); }
+};
+
+namespace detail {
+
+/// The first failed check that is not about a size.
+struct Mismatch {
+  Origin origin;
+  i64 found = 0;
+  i64 wanted = 0;
+  bool is_set = false;
+
+  template <const Fault* F>
+  SYMSHAPE_INLINE constexpr void set(std::size_t operand, i64 axis, i64 found_value = 0, i64 wanted_value = 0) {
+    if (is_set) return;
+    *this = {Need<F, -1, -1, void>::origin(), found_value, wanted_value, true};
+    origin.axis = static_cast<std::int32_t>(axis);
+    origin.node = static_cast<std::int32_t>(operand);
+  }
+};
+
+[[noreturn]] SYMSHAPE_HOST_DEVICE inline void report_mismatch([[maybe_unused]] Mismatch mismatch) {
+#ifdef __CUDA_ARCH__
+  __trap();
+  __builtin_unreachable();
+#else
+  std::string text = describe(mismatch.origin) + " of operand " + std::to_string(mismatch.origin.node);
+  if (mismatch.found != mismatch.wanted) {
+    text += ": " + std::to_string(mismatch.found) + " and " + std::to_string(mismatch.wanted);
+  }
+  raise(text);
+#endif
+}
+
+/// The stride of an axis of size 1 does not matter, and no stride of an empty tensor does.
+SYMSHAPE_MAY_CALL_HOST
+template <class T>
+SYMSHAPE_INLINE constexpr void check_contiguous(const T& tensor, std::size_t rank, std::size_t operand,
+                                                Mismatch& mismatch) {
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    if (TensorTraits<T>::extent(tensor, axis) < 1) return;
+  }
+  i64 wanted = 1;
+  for (std::size_t axis = rank; axis-- > 0;) {
+    const auto size = static_cast<i64>(TensorTraits<T>::extent(tensor, axis));
+    const auto found = static_cast<i64>(TensorTraits<T>::stride(tensor, axis));
+    if (size != 1 && found != wanted) {
+      mismatch.set<&fault::match_stride_is_not_contiguous>(operand, static_cast<i64>(axis), found, wanted);
+    }
+    if (mul_overflows(wanted, size, wanted)) mismatch.set<&fault::size_overflows>(operand, static_cast<i64>(axis));
+  }
+}
+
+template <bool IsAttempt, class T>
+SYMSHAPE_INLINE constexpr auto attempt_if(const T& operand) {
+  if constexpr (IsAttempt) {
+    return symshape::attempt(operand);
+  } else {
+    return operand;
+  }
+}
+
+template <bool IsAttempt, std::size_t... Axis, class... Ds>
+SYMSHAPE_INLINE constexpr auto shape_of_list(std::index_sequence<Axis...> /*axes*/,
+                                             [[maybe_unused]] const Tuple<Ds...>& sizes) {
+  if constexpr (sizeof...(Ds) != sizeof...(Axis)) {
+    return Stop<sizeof(shape_error<&fault::match_rank_differs, Int<sizeof...(Ds)>, Int<sizeof...(Axis)>>)>{};
+  } else {
+    return symshape::shape(attempt_if<IsAttempt>(member<Axis>(sizes))...);
+  }
+}
+
+/// The values of a typed shape, without its names.
+template <class S, class... Sizes>
+SYMSHAPE_INLINE constexpr auto values_of([[maybe_unused]] const S& shape, List<Sizes...> /*sizes*/) {
+  using Missing = Unbound<List<List<Sizes...>, typename ShapeTraits<S>::Items>, typename ShapeTraits<S>::Keys>;
+  if constexpr (Missing::size != 0) {
+    return Stop<sizeof(shape_error<&fault::name_has_no_value, At<0, Missing>>)>{};
+  } else {
+    return symshape::list(value_in<Sizes, true>(shape)...);
+  }
+}
+
+/// After a mismatch the sizes are meaningless.
+SYMSHAPE_MAY_CALL_HOST
+template <bool IsContiguous, class Element, bool IsAttempt, class T, std::size_t... Axis>
+SYMSHAPE_INLINE constexpr auto read_tensor(const T& tensor, std::index_sequence<Axis...> axes,
+                                           [[maybe_unused]] std::size_t operand, [[maybe_unused]] Mismatch& mismatch) {
+  if constexpr (IsTypedShape<T>) {
+    static_assert(!IsContiguous && std::is_void_v<Element>, "a shape has no strides and no element type");
+    return shape_of_list<IsAttempt>(axes, values_of(tensor, typename ShapeTraits<T>::Sizes{}));
+  } else {
+    using Traits = TensorTraits<T>;
+    const auto rank = static_cast<i64>(Traits::rank(tensor));
+    if (rank != i64{sizeof...(Axis)}) mismatch.set<&fault::match_rank_differs>(operand, -1, rank, sizeof...(Axis));
+    if constexpr (!std::is_void_v<Element>) {
+      if (!Traits::template holds<Element>(tensor)) mismatch.set<&fault::match_element_type_differs>(operand, -1);
+    }
+    if constexpr (IsContiguous) {
+      if (!mismatch.is_set) check_contiguous(tensor, sizeof...(Axis), operand, mismatch);
+    }
+    if (!IsAttempt && mismatch.is_set) report_mismatch(mismatch);
+    if constexpr (requires { Traits::sizes(tensor); }) {
+      return shape_of_list<IsAttempt>(axes, Traits::sizes(tensor));
+    } else {
+      return shape_of_list<IsAttempt>(axes, symshape::list((mismatch.is_set ? 0 : Traits::extent(tensor, Axis))...));
+    }
+  }
+}
+
+}  // namespace detail
+}  // namespace symshape
