@@ -18,6 +18,7 @@ struct SizeName {
 namespace fault {
 inline constexpr Fault size_is_invalid{"shape", "a size cannot be computed"};
 inline constexpr Fault data_dependent_size_out_of_bounds{"shape", "a data-dependent size is out of its bounds"};
+inline constexpr Fault data_dependent_name_in_use{"shape", "the name for a data-dependent size is already in use"};
 }  // namespace fault
 
 class Context {
@@ -80,6 +81,9 @@ class Context {
   /// The same with inclusive bounds, which are requirements with the fault `data_dependent_size_out_of_bounds`.
   constexpr Dim fresh_size(const Dim& low, const Dim& high, const SizeName& name = {}) {
     Dim size = fresh_size(name);
+    if (detail::mentions(low, size.node) || detail::mentions(high, size.node)) {
+      fail(fault::data_dependent_name_in_use, size, high);
+    }
     need(ge(size, low) && le(size, high), fault::data_dependent_size_out_of_bounds);
     return size;
   }

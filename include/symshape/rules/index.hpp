@@ -28,6 +28,25 @@ constexpr Dim slice_position(Context& context, const Dim& size, const Dim& bound
   return lesser(context, greater(context, bound + size * from_end, low), high);
 }
 
+/// Whether a slice bound is far enough from the 64-bit limits to be used before it is clamped.
+constexpr bool is_moderate(const Dim& bound) {
+  return bound.node == nullptr ? magnitude(bound.scale) < u64{1} << 61U : bounds_of(bound).low >= 0;
+}
+
+/// From `start` up to `stop`. A start past the end and a stop before the beginning give 0 even where they are not
+/// clamped, and the expression is then shorter: `1:-1` has `max(size - 2, 0)` elements.
+constexpr Dim forward_span(Context& context, const Dim& size, const Dim& start, const Dim& stop) {
+  Dim first = start;
+  if (!is_moderate(start) || start.scale < 0) first = slice_position(context, size, start, 0, size);
+  Dim end = stop;
+  if (stop.node == nullptr && stop.scale < 0 && is_moderate(stop)) {
+    end = size + stop;
+  } else {
+    end = slice_position(context, size, stop, 0, size);
+  }
+  return greater(context, end - first, 0);
+}
+
 /// The number of elements that `start:stop:step` picks, for a step that is not 0. Going backward, Python takes nothing
 /// from a start before the first element; with `clamps_reverse_start` that start is the first element.
 constexpr Dim slice_length(Context& context, const Dim& size, const Dim& start, const Dim& stop, const Dim& step,
@@ -35,8 +54,7 @@ constexpr Dim slice_length(Context& context, const Dim& size, const Dim& start, 
   const Verdict is_forward = context.verdict(gt(step, 0));
   Dim span;
   if (is_forward != refuted) {
-    const Dim first = slice_position(context, size, start, 0, size);
-    span = greater(context, slice_position(context, size, stop, 0, size) - first, 0);
+    span = forward_span(context, size, start, stop);
     if (is_forward == proved) return ceil_div(span, step);
   }
   const Dim last = size - 1;

@@ -126,7 +126,7 @@ template <std::size_t I, class... Ts>
 inline constexpr std::size_t offset_of = [] {
   constexpr std::size_t counts[] = {Operand<Ts>::Inputs::size..., 0};
   std::size_t offset = 0;
-  for (std::size_t i = 0; i < I; ++i) offset += counts[i];
+  for (std::size_t i = 0; i != I; ++i) offset += counts[i];
   return offset;
 }();
 

@@ -49,6 +49,9 @@ struct TreeCall {
       return {};
     } else if constexpr (is_binding<Argument>) {
       return convert<Parameter>(argument.value);
+    } else if constexpr (std::is_same_v<Argument, OptionalShape>) {
+      if (!argument.is_present) return {};
+      return admit(argument.shape);
     } else if constexpr (std::is_same_v<Parameter, Shape> || std::is_same_v<Parameter, OptionalShape>) {
       return admit(argument);
     } else if constexpr (std::is_same_v<Parameter, SizeName>) {
