@@ -8,7 +8,13 @@ namespace symshape::detail {
 /// A unit is about one coefficient of a linear system. In constant evaluation the limit keeps a query below the
 /// default limits of g++, clang and nvcc.
 inline constexpr i64 run_time_work = 1'000'000;
-inline constexpr i64 compile_time_work = 30'000;
+inline constexpr i64 compile_time_work = 60'000;
+
+/// How deep the search may recurse: a level for each variable that it eliminates, and `split_depth` for each case
+/// split. nvcc skips destructors where the stack of a constant evaluation grows past its first block, so it stays
+/// shallow.
+inline constexpr int split_depth = 5;
+constexpr int max_search_depth() { return __builtin_is_constant_evaluated() ? 32 : 600; }
 
 struct Budget {
   i64 left = __builtin_is_constant_evaluated() ? compile_time_work : run_time_work;

@@ -62,12 +62,12 @@ class LinearSystem {
   }
 
   /// Where the outcome is `possible`, `values` has a solution close to 0.
-  constexpr Outcome solve(i64* values, Budget& budget, int depth = 0) const {
+  constexpr Outcome solve(i64* values, Budget& budget, int depth) const {
     if (rows_ == 0) {
       for (std::size_t i = 0; i < variables_; ++i) values[i] = 0;
       return Outcome::possible;
     }
-    if (depth > (__builtin_is_constant_evaluated() ? 40 : 400)) return Outcome::undecided;
+    if (depth > max_search_depth()) return Outcome::undecided;
     if (!budget.spend(rows_ * (variables_ + 2) + 8)) return Outcome::undecided;
     const i64* equation = nullptr;
     std::size_t variable = 0;

@@ -123,7 +123,7 @@ struct Relaxation {
     add_clause(ne(dim, 0));
   }
 
-  constexpr Outcome solve() {
+  constexpr Outcome solve(int depth) {
     while (defined < variables.size() && budget.left > 0) define(Dim(variables[defined++]));
     const std::size_t count = variables.size();
     if (!budget.spend(rows.size() * (count + 8))) return Outcome::undecided;
@@ -135,7 +135,7 @@ struct Relaxation {
       if (!system.commit(range_of_cells(row))) return Outcome::impossible;
     }
     values.resize(count);
-    return system.solve(values.begin(), budget);
+    return system.solve(values.begin(), budget, depth);
   }
 
   static constexpr Interval range_of_cells(const Row& row) {
@@ -194,7 +194,8 @@ struct Relaxation {
     const Dims& operands = atom.node->operands;
     if (const i64 divisor = constant_divisor(atom.node, Kind::floor_div)) {
       add_row(add_scaled(operands[0], atom, -divisor), {0, divisor - 1});
-      if (Dim merged; merge_quotients(operands[0], divisor, merged)) add(eq(atom, merged));
+      Dim merged;
+      if (merge_quotients(operands[0], divisor, merged)) add(eq(atom, merged));
       return;
     }
     if (!budget.spend(u64{8} * atom.node->tree_size)) return;
@@ -237,7 +238,8 @@ struct Relaxation {
       return add_clause(upward || (le(remainder, 0) && gt(remainder, divisor) && lt(divisor, 0)));
     }
     add(upward);
-    if (Dim plainer; atom.node->kind == Kind::floor_div && respell(top, divisor, plainer)) add(eq(atom, plainer));
+    Dim plainer;
+    if (atom.node->kind == Kind::floor_div && respell(top, divisor, plainer)) add(eq(atom, plainer));
   }
 
   /// Another spelling of a quotient by a positive expression: the steps that the normal form takes for constants.
@@ -246,12 +248,14 @@ struct Relaxation {
     if (is(divisor, Kind::add)) {
       const Dim content = content_of(divisor);
       Dim shared;
-      if (Dim rest; divide_exactly(divisor, content, shared) && divide_exactly(top, shared, rest)) {
+      Dim rest;
+      if (divide_exactly(divisor, content, shared) && divide_exactly(top, shared, rest)) {
         result = rest / content;
         return true;
       }
     }
-    if (Dim whole; is(divisor, Kind::add) && divide_term(lead, *Terms(divisor).first, whole)) {
+    Dim whole;
+    if (is(divisor, Kind::add) && divide_term(lead, *Terms(divisor).first, whole)) {
       result = whole + (top - whole * divisor) / divisor;
       return true;
     }

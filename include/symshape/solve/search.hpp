@@ -14,26 +14,28 @@ class Search : public Relaxation {
 
   /// After `possible`, `value_of_symbol` gives the binding that was reached, which the caller must check.
   constexpr Outcome run(int depth = 0) {
-    while (depth < (__builtin_is_constant_evaluated() ? 16 : 100)) {
-      const Outcome outcome = solve();
+    while (depth < max_search_depth()) {
+      const Outcome outcome = solve(depth);
       if (outcome != Outcome::possible) return outcome;
       const std::size_t broken = choose_broken_clause();
       if (budget.left <= 0) break;
       if (broken != clauses.size()) {
         close(broken);
         const Claim cases = cases_of(clauses[broken].claim);
-        if (cases.relation == Relation::any) return try_cases(cases, depth + 1);
+        if (cases.relation == Relation::any) return try_cases(cases, depth + split_depth);
         add(cases);
         continue;
       }
       if (products_are_right() || is_really_met()) return Outcome::possible;
       if (add_plain_clauses()) continue;
-      if (Replacement change; find_substitution(change, depth)) return run_substituted(change, depth + 1);
+      Replacement change;
+      if (find_substitution(change, depth)) return run_substituted(change, depth + split_depth);
       Products products(*this);
       if (products.add_broken_lemmas()) continue;
-      if (const Dim gap = products.misordered(tried_); gap.node != nullptr) return split_sign(gap, depth + 1);
+      const Dim gap = products.misordered(tried_);
+      if (gap.node != nullptr) return split_sign(gap, depth + split_depth);
       if (!widened && (widened = products.add_neighbours())) continue;
-      return split_product(products, depth + 1);
+      return split_product(products, depth + split_depth);
     }
     return Outcome::undecided;
   }
@@ -139,7 +141,7 @@ class Search : public Relaxation {
         const Affine remainder = affine_of(row.sum);
         const Interval value = range_of_form(remainder, row.range);
         const Dims& operands = remainder.form.node->operands;
-        const char name[] = {'?', static_cast<char>(depth + 1)};
+        const char name[] = {'?', static_cast<char>(depth / split_depth)};
         const bool is_size = bounds_of(operands[0]).low >= 0 && bounds_of(operands[1]).low >= 0;
         const Dim multiple = operands[0] - operands[1] * copied_symbol({name, 2}, !is_size) - value.low;
         if (value.is_point() && isolate_factor(multiple, change, true)) return true;
@@ -209,7 +211,8 @@ class Search : public Relaxation {
       for (const Dim& factor : variables[i].node->operands) offer(factor, interval_of(derived, factor), subject, range);
     }
     if (subject.node == nullptr) {
-      if (const Dim gap = products.wrongly_signed(tried_); gap.node != nullptr) return split_sign(gap, depth);
+      const Dim gap = products.wrongly_signed(tried_);
+      if (gap.node != nullptr) return split_sign(gap, depth);
       offer_residues(subject, range);
     }
     if (subject.node == nullptr) return split_sign(distance_of_wrong_factor(), depth);

@@ -50,7 +50,8 @@ class Simplifier {
     if (!after.empty()) return scaled(rebuild(kind, after), dim.scale);
     if (const Interval range = interval_of(&derived_, dim); range.is_point()) return range.low;
     if (kind == Kind::add) return shorter_sum(dim);
-    if (Dim cancelled; cancel_exact_quotient(dim, cancelled)) return cancelled;
+    Dim cancelled;
+    if (cancel_exact_quotient(dim, cancelled)) return cancelled;
     if (dim.scale != 1) return scaled(simplify(share(dim.node)), dim.scale);
     if (kind == Kind::mul) return dim;
     if (kind != Kind::floor_div && kind != Kind::mod) return without_idle_operand(dim);
@@ -140,7 +141,8 @@ class Simplifier {
       if (factor->kind != Kind::floor_div || !divide_term(term, share(factor), others)) continue;
       const Dim& top = factor->operands[0];
       const Dim& divisor = factor->operands[1];
-      if (Dim rest; divide_exactly(others, divisor, rest) && is_exact(*factor)) {
+      Dim rest;
+      if (divide_exactly(others, divisor, rest) && is_exact(*factor)) {
         result = rest * top;
         return true;
       }

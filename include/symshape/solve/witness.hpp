@@ -11,7 +11,7 @@
 namespace symshape {
 namespace detail {
 
-inline Evaluation try_evaluate(const Claim& claim, const Bindings& values) {
+inline Evaluation truth_at(const Claim& claim, const Bindings& values) {
   return evaluate_with(claim, [&values](const Node& symbol) { return value_of(symbol, values); });
 }
 
@@ -36,10 +36,10 @@ class CounterexampleFinder {
  private:
   bool is_counterexample() {
     budget_.spend(cost_);
-    const Evaluation result = try_evaluate(claim_, values_);
+    const Evaluation result = truth_at(claim_, values_);
     if (result.defect != Defect::none || result.value != 0) return false;
     return std::all_of(facts_.list().begin(), facts_.list().end(),
-                       [this](const Fact& fact) { return try_evaluate(fact.claim, values_).value == 1; });
+                       [this](const Fact& fact) { return truth_at(fact.claim, values_).value == 1; });
   }
 
   bool by_search() {
@@ -142,7 +142,7 @@ inline NearestValues nearest_values(const Dim& symbol, const Bindings& values,
     bool has_free_symbols = false;
     for (const Fact& fact : facts.list()) {
       budget.spend(64 + detail::size_of(fact.claim));
-      const detail::Evaluation result = detail::try_evaluate(fact.claim, trial);
+      const detail::Evaluation result = detail::truth_at(fact.claim, trial);
       has_free_symbols = has_free_symbols || result.defect == detail::Defect::unbound;
       if (result.value != 1 && result.defect != detail::Defect::unbound) return false;
     }

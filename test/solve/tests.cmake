@@ -1,0 +1,41 @@
+symshape_add_tests(solve)
+
+# The prover in constant evaluation, on each compiler that is here. Compiling is passing.
+find_program(SYMSHAPE_SOLVE_GCC g++)
+find_program(SYMSHAPE_SOLVE_CLANG clang++)
+find_program(SYMSHAPE_SOLVE_NVCC nvcc)
+foreach(compiler GCC CLANG NVCC)
+  string(TOLOWER ${compiler} name)
+  if(NOT SYMSHAPE_SOLVE_${compiler})
+    continue()
+  elseif(compiler STREQUAL NVCC)
+    set(mode -x cu --cuda -o ${CMAKE_CURRENT_BINARY_DIR}/solve_constant_evaluation.ii)
+  else()
+    set(mode -fsyntax-only)
+  endif()
+  add_test(NAME solve_constant_evaluation_${name}
+    COMMAND ${SYMSHAPE_SOLVE_${compiler}} -std=c++20 ${mode} -I${PROJECT_SOURCE_DIR}/include
+            ${CMAKE_CURRENT_LIST_DIR}/constant_evaluation.cpp)
+endforeach()
+
+if(SYMSHAPE_CORPUS)
+  add_test(NAME solve_algebra_corpus
+    COMMAND python3 ${SYMSHAPE_CORPUS}/../tools/score_algebra.py ${SYMSHAPE_CORPUS}/algebra.jsonl --min-proved 97
+            -- ${PROJECT_BINARY_DIR}/example/symshape prove)
+endif()
+
+# The programs that use Z3 are built only when asked for by name.
+find_path(SYMSHAPE_Z3_INCLUDE_DIR z3++.h)
+find_library(SYMSHAPE_Z3_LIBRARY z3)
+find_package(nlohmann_json QUIET)
+if(NOT SYMSHAPE_Z3_INCLUDE_DIR OR NOT SYMSHAPE_Z3_LIBRARY OR NOT nlohmann_json_FOUND)
+  symshape_left_out("the prover's comparisons with Z3" "Z3 (libz3-dev) and nlohmann-json (nlohmann-json3-dev)")
+  return()
+endif()
+foreach(program prover_speed prover_soundness)
+  add_executable(symshape_${program} EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/../benchmark/${program}.cpp)
+  target_include_directories(symshape_${program} PRIVATE ${CMAKE_CURRENT_LIST_DIR}/.. ${SYMSHAPE_Z3_INCLUDE_DIR})
+  target_compile_definitions(symshape_${program} PRIVATE SYMSHAPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(symshape_${program}
+    PRIVATE symshape::symshape nlohmann_json::nlohmann_json ${SYMSHAPE_Z3_LIBRARY})
+endforeach()
