@@ -29,6 +29,23 @@ inline Dim unnamed_size() { return detail::invalid(detail::Defect::unbound); }
 /// Whether a value is an optional, and if so whether it holds anything.
 enum class Presence : std::uint8_t { required, present, absent, either };
 
+namespace detail {
+
+/// The elements of a tensor of any size: in row-major order, element i is `first + i*step`. Only integers have a step.
+struct Progression {
+  Element first;
+  Dim step;
+};
+
+/// How a tensor was cut into a sequence: pieces of `size` along `axis`, of which the last may be shorter.
+struct Cut {
+  std::size_t axis = 0;
+  Dim size;
+  Dim total;
+};
+
+}  // namespace detail
+
 /// Immutable, and cheap to copy: copies share their parts.
 class Tensor {
  public:
@@ -57,6 +74,8 @@ class Tensor {
   static Tensor sequence(DType dtype, std::vector<Tensor> items);
   /// A sequence of `length` items that all fit `item`, which has `unnamed_size()` where they may differ.
   static Tensor sequence(const Tensor& item, const Dim& length);
+  /// The same for the pieces of one tensor, so that each piece's size follows from its position.
+  static Tensor sequence(const Tensor& item, const Dim& length, const detail::Cut& cut);
   /// A map to values of this type.
   static Tensor map(DType dtype) {
     Tensor result(dtype);
@@ -99,6 +118,11 @@ class Tensor {
     return has_elements();
   }
 
+  /// Null unless the elements are not listed, but known to be a range or all alike.
+  [[nodiscard]] const detail::Progression* progression() const {
+    return form_ == Form::progression ? static_cast<const detail::Progression*>(contents_.get()) : nullptr;
+  }
+
   [[nodiscard]] bool is_sequence() const { return form_ == Form::sequence; }
   [[nodiscard]] bool is_map() const { return form_ == Form::map; }
   /// Of a sequence: its length, and what all its items have in common.
@@ -107,6 +131,8 @@ class Tensor {
   /// Of a sequence: whether `items()` lists it.
   [[nodiscard]] bool has_items() const { return is_sequence() && length() == items().size(); }
   [[nodiscard]] std::span<const Tensor> items() const;
+  /// Null unless the sequence holds the pieces of one tensor.
+  [[nodiscard]] const detail::Cut* cut() const;
 
   /// Everything else describes what the optional holds.
   [[nodiscard]] Presence presence() const { return presence_; }
@@ -126,12 +152,19 @@ class Tensor {
     result.track(std::move(elements));
     return result;
   }
+  [[nodiscard]] Tensor with_progression(detail::Progression progression) const {
+    Tensor result = like(dtype_);
+    if (!progression.first.is_known() || !is_valid(progression.step)) return result;
+    result.contents_ = std::make_shared<const detail::Progression>(std::move(progression));
+    result.form_ = Form::progression;
+    return result;
+  }
   /// The same type and elements, shared, in another shape.
   [[nodiscard]] Tensor reshaped(Shape shape) const {
     Tensor result(dtype_, std::move(shape));
-    if (has_elements() && result.small_count() == elements().size()) {
+    if (form_ == Form::progression || (has_elements() && result.small_count() == elements().size())) {
       result.contents_ = contents_;
-      result.form_ = Form::tracked;
+      result.form_ = form_;
     }
     return result;
   }
@@ -142,7 +175,7 @@ class Tensor {
   }
 
  private:
-  enum class Form : std::uint8_t { untracked, tracked, sequence, map };
+  enum class Form : std::uint8_t { untracked, tracked, progression, sequence, map };
   struct Sequence;
   using SharedShape = std::shared_ptr<const Shape>;
 
@@ -175,7 +208,7 @@ class Tensor {
   }
 
   SharedShape shape_;
-  std::shared_ptr<const void> contents_;  // Elements or a Sequence, as `form_` says.
+  std::shared_ptr<const void> contents_;  // Elements, a Progression or a Sequence, as `form_` says.
   DType dtype_ = DType::unknown;
   Form form_ = Form::untracked;
   Presence presence_ = Presence::required;
@@ -199,6 +232,7 @@ struct Tensor::Sequence {
   Tensor item;
   Dim length;
   std::vector<Tensor> items;
+  std::optional<detail::Cut> cut = {};
 };
 
 inline Tensor Tensor::sequence(DType dtype, std::vector<Tensor> items) {
@@ -217,6 +251,19 @@ inline Tensor Tensor::sequence(const Tensor& item, const Dim& length) {
   result.contents_ = std::make_shared<const Sequence>(Sequence{common_item(item, item), length, {}});
   result.form_ = Form::sequence;
   return result;
+}
+
+inline Tensor Tensor::sequence(const Tensor& item, const Dim& length, const detail::Cut& cut) {
+  Tensor result(item.dtype());
+  result.contents_ = std::make_shared<const Sequence>(Sequence{common_item(item, item), length, {}, cut});
+  result.form_ = Form::sequence;
+  return result;
+}
+
+inline const detail::Cut* Tensor::cut() const {
+  if (!is_sequence()) return nullptr;
+  const std::optional<detail::Cut>& cut = static_cast<const Sequence*>(contents_.get())->cut;
+  return cut ? &*cut : nullptr;
 }
 
 inline Dim Tensor::length() const {
