@@ -50,6 +50,27 @@ find_package(CLI11 2 QUIET)
 find_package(Python3 COMPONENTS Interpreter QUIET)
 find_package(Threads REQUIRED)
 
+option(SYMSHAPE_CUDA "Build the CUDA examples and tests where nvcc is found" ON)
+if(SYMSHAPE_CUDA)
+  find_program(SYMSHAPE_NVCC nvcc HINTS /usr/local/cuda/bin)
+  if(NOT SYMSHAPE_NVCC)
+    symshape_left_out("the CUDA examples" "nvcc (the CUDA toolkit)")
+  endif()
+else()
+  set(SYMSHAPE_NVCC "")
+endif()
+
+# A program and its test. nvcc is called directly, to show that it needs no flag beyond the standard and the headers.
+function(symshape_add_cuda_program name source)
+  add_custom_command(OUTPUT ${name}.bin DEPENDS ${source} DEPFILE ${name}.d VERBATIM
+    COMMAND ${SYMSHAPE_NVCC} -std=c++20 -I${PROJECT_SOURCE_DIR}/include -I${SYMSHAPE_HANA_INCLUDE_DIR}
+            "$<$<BOOL:${SYMSHAPE_WARNINGS_AS_ERRORS}>:--Werror=all-warnings>" -MD -MF ${name}.d -x cu ${source} -o ${name}.bin
+    COMMAND_EXPAND_LISTS)
+  add_custom_target(${name} ALL DEPENDS ${name}.bin)
+  add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_BINARY_DIR}/${name}.bin)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
 enable_testing()
 add_subdirectory(example)
 if(SYMSHAPE_BUILD_TESTS)

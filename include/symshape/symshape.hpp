@@ -1,7 +1,6 @@
 // Everything that a kernel author needs: dimensions, shapes, claims, the everyday rules, `bind` and `match`.
 #pragma once
 
-#include <symshape/expr/parse.hpp>
 #include <symshape/typed/hana.hpp>
 #include <symshape/typed/layout.hpp>
 #include <symshape/typed/match.hpp>

@@ -3,6 +3,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include <symshape/expr/parse.hpp>
 #include <symshape/hash.hpp>
 #include <symshape/io.hpp>
 #include <symshape/symshape.hpp>
@@ -106,7 +107,7 @@ TEST_CASE("match names the operand and the axis that do not fit", "[typed]") {
   CHECK_THAT(error({4, 6}, {4}), mentions("the rank differs from the pattern's of operand 1: 1 and 2"));
   CHECK_THAT(error({65, 6}, {65, 8}), mentions("does not hold: 65 and 64"));
   CHECK_THAT(error({4, 0}, {4, 0}), mentions("multiplied by 0"));
-  CHECK_THAT(error({-4, 6}, {-4, 8}), mentions("negative"));
+  CHECK_THAT(error({-4, 6}, {-4, 8}), mentions("at axis 0 of operand 0: -4 and 0"));
 }
 
 }  // namespace

@@ -89,8 +89,7 @@ struct TensorTraits<Span> {
 /// Static extents become constants, and dynamic ones plain integers.
 template <MdExtents Extents>
 SYMSHAPE_INLINE constexpr auto from_extents(const Extents& extents) {
-  return detail::shape_of_list<false>(std::make_index_sequence<Extents::rank()>{},
-                                      TensorTraits<Extents>::sizes(extents));
+  return detail::call<detail::checked_sizes>(TensorTraits<Extents>::sizes(extents));
 }
 
 /// `to_extents<std::extents>(shape)`, for a shape whose names have values. Constants become static extents, and the

@@ -63,9 +63,12 @@ constexpr Shape solve_patterns(Context& context, const Dims& names, const Shapes
     context.set_node(static_cast<std::int32_t>(best.operand));
     const Dim slope = substitute(best.slope, solved);
     context.need(ne(slope, 0), fault::match_name_is_multiplied_by_zero, as_axis(best.axis));
-    Dim value = (actual[best.operand][best.axis] - substitute(best.offset, solved)) / slope;
-    if (!best.name.node->is_signed) value = max(value, 0);
-    solved.push_back({best.name, value});
+    const Dim& size = actual[best.operand][best.axis];
+    const Dim offset = substitute(best.offset, solved);
+    if (!best.name.node->is_signed && context.holds(ge(slope, 0))) {
+      context.need(ge(size, offset), fault::match_size_differs, as_axis(best.axis));
+    }
+    solved.push_back({best.name, (size - offset) / slope});
     unsolved.erase_at(unsolved.index_of(best.name));
   }
   Dims values = names;

@@ -46,6 +46,24 @@ SYMSHAPE_INLINE constexpr i64 execute(Load<Position> /*instruction*/, const Valu
   return static_cast<i64>(values[Position]);
 }
 
+/// False, on a path of its own. Without the barrier, compilers join an overflow test to its neighbours with flag
+/// arithmetic, which is longer than a jump.
+SYMSHAPE_INLINE constexpr bool overflow_failure() {
+#ifndef __CUDACC__
+  if (!__builtin_is_constant_evaluated()) asm volatile("");
+#endif
+  return false;
+}
+
+/// g++ does the same to comparisons.
+SYMSHAPE_INLINE constexpr bool test_failure() {
+#ifdef __clang__
+  return false;
+#else
+  return overflow_failure();
+#endif
+}
+
 template <Code C>
 SYMSHAPE_INLINE constexpr i64 compute(i64 a, i64 b, [[maybe_unused]] bool& ok) {
   const auto x = static_cast<u64>(a);
@@ -56,7 +74,7 @@ SYMSHAPE_INLINE constexpr i64 compute(i64 a, i64 b, [[maybe_unused]] bool& ok) {
     return static_cast<i64>(C == Code::add ? x + y : x * y);
   } else if constexpr (C == Code::checked_add || C == Code::checked_mul) {
     i64 result = 0;
-    if (C == Code::checked_add ? add_overflows(a, b, result) : mul_overflows(a, b, result)) ok = false;
+    if (C == Code::checked_add ? add_overflows(a, b, result) : mul_overflows(a, b, result)) ok = overflow_failure();
     return result;
   } else if constexpr (C == Code::unsigned_div || C == Code::unsigned_mod) {
     return !ok ? 0 : static_cast<i64>(C == Code::unsigned_div ? x / y : x % y);

@@ -4,6 +4,7 @@
 
 #include <symshape/solve/glance.hpp>
 #include <symshape/typed/execute.hpp>
+#include <symshape/typed/tests.hpp>
 
 namespace symshape::detail {
 
@@ -15,24 +16,16 @@ class Planner {
 
   constexpr void plan(std::uint32_t at, const Claim& claim) {
     if (is_compound(claim)) return plan_parts(at, claim, claim.parts.size());
-    Dim left = claim.left;
-    Dim right = claim.right;
-    auto code = static_cast<Code>(claim.relation);
-    if (code == Code::divisible && is_at_least(left, 0) && is_at_least(right, 1)) {
-      left = make_node(Kind::mod, left, right);
-      right = 0;
-      code = Code::eq;
-    } else if (code <= Code::ge && (left.node == nullptr || right.node == nullptr)) {
-      // `3 <= H + 2` is `1 <= H`, which cannot overflow.
-      const Dim shift = constant_term(left.node != nullptr ? left : right);
-      if (is_valid(left - shift) && is_valid(right - shift)) {
-        left = left - shift;
-        right = right - shift;
-      }
+    const bool is_unsigned =
+        claim.relation == Relation::divisible && is_at_least(claim.left, 0) && is_at_least(claim.right, 1);
+    const std::uint32_t first = step(at, is_unsigned ? Code::eq : static_cast<Code>(claim.relation));
+    if (is_unsigned) {
+      plan_division(first, Kind::mod, claim.left, claim.right);
+      plan(first + 1, 0);
+    } else {
+      plan(first, claim.left);
+      plan(first + 1, claim.right);
     }
-    const std::uint32_t first = step(at, code);
-    plan(first, left);
-    plan(first + 1, right);
   }
 
   /// The values that an instruction can give when nothing has failed. Unlike an `Interval`, it is always finite.
@@ -49,9 +42,11 @@ class Planner {
     }
     const Kind operation = kind(dim);
     Range range{i64_min, i64_max};
+    Dim shifted;
     if (operation == Kind::symbol) {
-      const std::size_t position = is_placeholder(dim.node) ? placeholder_index(dim.node) : keys_.index_of(dim);
-      writer_.put(at, Tag::load, 0, static_cast<i64>(position));
+      writer_.put(at, Tag::load, 0, static_cast<i64>(position_among(keys_, dim)));
+    } else if (operation == Kind::add && shift_numerator(dim.node->operands, shifted)) {
+      range = plan_division(at, Kind::floor_div, shifted, dim.node->operands[0].node->operands[1]);
     } else if (operation == Kind::floor_div || operation == Kind::mod) {
       range = plan_division(at, operation, dim.node->operands[0], dim.node->operands[1]);
     } else {
@@ -75,6 +70,16 @@ class Planner {
 
   constexpr bool is_at_least(const Dim& dim, i64 least) {
     return bounds_of(dim).low >= least || glance(facts_, ge(dim, least)) == proved;
+  }
+
+  /// `(H + 7)//8 - 2` takes one instruction less as `(H - 9)//8`, where H is at least 9. Neither form can overflow.
+  constexpr bool shift_numerator(const Dims& terms, Dim& shifted) {
+    if (terms.size() != 2 || !is(terms[0], Kind::floor_div) || terms[1].node != nullptr || terms[1].scale > 0)
+      return false;
+    const Dims& division = terms[0].node->operands;
+    if (division[1].node != nullptr || !is(division[0] - constant_term(division[0]), Kind::symbol)) return false;
+    shifted = division[0] + division[1] * terms[1];
+    return division[1].scale > 0 && bounds_of(division[0]).low >= 0 && is_valid(shifted) && is_at_least(shifted, 0);
   }
 
   constexpr void plan_parts(std::uint32_t at, const Claim& claim, std::size_t count) {
@@ -137,12 +142,13 @@ class Planner {
   Facts facts_;
 };
 
-/// Lifts to two lists of instructions: one for each check, to run in order, and one for each size.
-template <class Keys, class Known, class Checks, class Sizes>
+/// Lifts to two lists of instructions: the tests, to run in order, and one for each size. There is one test for each
+/// check unless `MayMerge`, which is for callers that do not ask which check failed.
+template <class Keys, class Known, class Checks, class Sizes, bool MayMerge>
 struct PlanJob;
 
-template <class Keys, class Known, class... Checks, class... Sizes>
-struct PlanJob<Keys, Known, List<Checks...>, List<Sizes...>> {
+template <class Keys, class Known, class... Checks, class... Sizes, bool MayMerge>
+struct PlanJob<Keys, Known, List<Checks...>, List<Sizes...>, MayMerge> {
   static constexpr void run(TapeWriter& writer) {
     const Dims slots = placeholders(Keys{});
     const Dims keys = key_symbols(Keys{}, slots);
@@ -150,18 +156,21 @@ struct PlanJob<Keys, Known, List<Checks...>, List<Sizes...>> {
     Knowledge knowledge;
     knowledge.add_all(Known{}, slots.begin());
     for (const Claim& claim : knowledge.checked) planner.assume(claim);
+    Vector<Claim> tests;
+    (tests.push_back(cheapest_test(Checks::lower(slots.begin()).claim)), ...);
+    if (MayMerge) tests = merged_bounds(tests, keys);
     const std::uint32_t lists = writer.put(0, Tag::list, 2);
-    std::uint32_t at = writer.put(lists, Tag::list, sizeof...(Checks));
-    for (const Requirement& check : Vector<Requirement>{Checks::lower(slots.begin())...}) {
-      planner.plan(at++, check.claim);
-      planner.assume(check.claim);
+    std::uint32_t at = writer.put(lists, Tag::list, tests.size());
+    for (const Claim& test : tests) {
+      planner.plan(at++, test);
+      planner.assume(test);
     }
     at = writer.put(lists + 1, Tag::list, sizeof...(Sizes));
     (planner.plan(at++, Sizes::lower(slots.begin())), ...);
   }
 };
 
-template <class Keys, class Known, class Checks, class Sizes>
-using Plan = Lifted<PlanJob<Keys, Known, Checks, Sizes>, 96>;
+template <class Keys, class Known, class Checks, class Sizes, bool MayMerge = true>
+using Plan = Lifted<PlanJob<Keys, Known, Checks, Sizes, MayMerge>, 96>;
 
 }  // namespace symshape::detail

@@ -146,22 +146,28 @@ SYMSHAPE_INLINE constexpr auto make_output(List<Sizes, Items, Keys, List<Int<Sou
   }
 }
 
-template <class Need, class Instruction>
-SYMSHAPE_INLINE constexpr bool passes(const i64* inputs, Origin& error) {
+template <class Instruction>
+SYMSHAPE_INLINE constexpr bool passes(const i64* inputs) {
   bool ok = true;
-  if (execute(Instruction{}, inputs, ok) != 0 && ok) return true;
-  error = Need::origin();
-  return false;
+  const i64 verdict = execute(Instruction{}, inputs, ok);
+  if (!ok) return test_failure();
+  if (verdict == 0) return test_failure();
+  return true;
 }
 
+/// With `Needs`, one for each test, sets `error` to the origin of the first that fails.
 template <class... Needs, class... Tests, class... Computations>
 SYMSHAPE_INLINE constexpr bool run_plan(List<Needs...> /*checks*/, List<List<Tests...>, List<Computations...>> /*plan*/,
                                         [[maybe_unused]] const i64* inputs, [[maybe_unused]] i64* values,
                                         Origin& error) {
-  if (!(passes<Needs, Tests>(inputs, error) && ...)) return false;
+  if constexpr (sizeof...(Needs) == 0) {
+    if (!(passes<Tests>(inputs) && ...)) return false;
+  } else {
+    if (!((error = Needs::origin(), passes<Tests>(inputs)) && ...)) return false;
+  }
   bool ok = true;
   ((*values++ = execute(Computations{}, inputs, ok)), ...);
-  if (!ok) error = Need<&fault::size_overflows, -1, -1, void>::origin();
+  error = Need<&fault::size_overflows, -1, -1, void>::origin();
   return ok;
 }
 
@@ -177,12 +183,13 @@ template <bool IsSingle, class Index, class Checks, class Values, class... Outpu
 SYMSHAPE_INLINE constexpr auto run_staged(List<Checks, Values, Outputs...> /*outcome*/, const Arguments&... arguments) {
   using All = OperandsOf<Arguments...>;
   using Keys = typename InputTraits<typename All::Inputs>::Keys;
-  using Steps = Plan<Keys, typename CheckedAmong<typename All::Items>::type, Checks, Values>;
+  using Steps = Plan<Keys, typename CheckedAmong<typename All::Items>::type, Checks, Values, !All::is_attempt>;
+  using Blamed = std::conditional_t<All::is_attempt, Checks, List<>>;
   i64 inputs[Keys::size] = {};
   i64 values[Values::size + 1] = {};
   Origin error;
   All::store_each(inputs, arguments...);
-  const bool ok = All::each_succeeded(error, arguments...) && run_plan(Checks{}, Steps{}, inputs, values, error);
+  const bool ok = All::each_succeeded(error, arguments...) && run_plan(Blamed{}, Steps{}, inputs, values, error);
   using Output = decltype(pack_outputs<IsSingle>(make_output<Index>(Outputs{}, values)...));
   if constexpr (All::is_attempt) {
     if (!ok) return Result<Output>{{}, error, false};

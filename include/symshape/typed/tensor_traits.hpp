@@ -77,22 +77,18 @@ SYMSHAPE_INLINE constexpr void check_contiguous(const T& tensor, std::size_t ran
   }
 }
 
-template <bool IsAttempt, class T>
-SYMSHAPE_INLINE constexpr auto attempt_if(const T& operand) {
-  if constexpr (IsAttempt) {
-    return symshape::attempt(operand);
-  } else {
-    return operand;
-  }
-}
-
-template <bool IsAttempt, std::size_t... Axis, class... Ds>
-SYMSHAPE_INLINE constexpr auto shape_of_list(std::index_sequence<Axis...> /*axes*/,
-                                             [[maybe_unused]] const Tuple<Ds...>& sizes) {
+/// Sizes of either sign, unchecked: being equal to a pattern's will show that they are not negative.
+template <std::size_t... Axis, class... Ds>
+SYMSHAPE_INLINE constexpr auto unchecked_shape(std::index_sequence<Axis...> /*axes*/,
+                                               [[maybe_unused]] const Tuple<Ds...>& sizes) {
   if constexpr (sizeof...(Ds) != sizeof...(Axis)) {
     return Stop<sizeof(shape_error<&fault::match_rank_differs, Int<sizeof...(Ds)>, Int<sizeof...(Axis)>>)>{};
   } else {
-    return symshape::shape(attempt_if<IsAttempt>(member<Axis>(sizes))...);
+    TypedShape<List<std::conditional_t<Constant<Ds>, NodeOf<Ds>, Slot<Axis, true>>...>, List<>,
+               List<Slot<Axis, true>...>>
+        shape;
+    ((shape.values[Axis] = plain_value(member<Axis>(sizes))), ...);
+    return shape;
   }
 }
 
@@ -114,7 +110,7 @@ SYMSHAPE_INLINE constexpr auto read_tensor(const T& tensor, std::index_sequence<
                                            [[maybe_unused]] std::size_t operand, [[maybe_unused]] Mismatch& mismatch) {
   if constexpr (IsTypedShape<T>) {
     static_assert(!IsContiguous && std::is_void_v<Element>, "a shape has no strides and no element type");
-    return shape_of_list<IsAttempt>(axes, values_of(tensor, typename ShapeTraits<T>::Sizes{}));
+    return unchecked_shape(axes, values_of(tensor, typename ShapeTraits<T>::Sizes{}));
   } else {
     using Traits = TensorTraits<T>;
     const auto rank = static_cast<i64>(Traits::rank(tensor));
@@ -127,9 +123,9 @@ SYMSHAPE_INLINE constexpr auto read_tensor(const T& tensor, std::index_sequence<
     }
     if (!IsAttempt && mismatch.is_set) report_mismatch(mismatch);
     if constexpr (requires { Traits::sizes(tensor); }) {
-      return shape_of_list<IsAttempt>(axes, Traits::sizes(tensor));
+      return unchecked_shape(axes, Traits::sizes(tensor));
     } else {
-      return shape_of_list<IsAttempt>(axes, symshape::list((mismatch.is_set ? 0 : Traits::extent(tensor, Axis))...));
+      return unchecked_shape(axes, symshape::list((mismatch.is_set ? 0 : Traits::extent(tensor, Axis))...));
     }
   }
 }

@@ -1,0 +1,12 @@
+foreach(name first_kernel attention stft tiled_matmul)
+  add_executable(${name} ${CMAKE_CURRENT_LIST_DIR}/${name}.cpp)
+  target_link_libraries(${name} PRIVATE symshape::symshape)
+  add_test(NAME example_${name} COMMAND ${name})
+endforeach()
+
+if(NOT SYMSHAPE_NVCC)
+  return()
+endif()
+foreach(name stft tiled_matmul)
+  symshape_add_cuda_program(${name}_cuda ${CMAKE_CURRENT_LIST_DIR}/${name}.cu)
+endforeach()

@@ -1,0 +1,2 @@
+// The unit of the compile-time benchmark.
+#include <boost/hana.hpp>

@@ -1,0 +1,15 @@
+if(NOT Python3_FOUND)
+  symshape_left_out("the tests of the docs, the headers and the build errors" "Python (python3)")
+  return()
+endif()
+
+add_test(NAME docs COMMAND Python3::Interpreter ${CMAKE_CURRENT_LIST_DIR}/docs_test.py ${PROJECT_SOURCE_DIR})
+
+if(TARGET symshape_onnx AND nlohmann_json_FOUND AND SYMSHAPE_DLPACK_INCLUDE_DIR)
+  add_test(NAME headers COMMAND_EXPAND_LISTS
+    COMMAND Python3::Interpreter ${CMAKE_CURRENT_LIST_DIR}/headers_test.py ${PROJECT_SOURCE_DIR}
+      ${CMAKE_CXX_COMPILER} -std=c++20 ${SYMSHAPE_WARNINGS} -I${PROJECT_SOURCE_DIR}/include -I${SYMSHAPE_HANA_INCLUDE_DIR}
+      -I${SYMSHAPE_PROTOZERO_INCLUDE_DIR} -I${SYMSHAPE_DLPACK_INCLUDE_DIR}
+      "-I$<JOIN:$<TARGET_PROPERTY:nlohmann_json::nlohmann_json,INTERFACE_INCLUDE_DIRECTORIES>,;-I>")
+  set_tests_properties(headers PROPERTIES COST 1000)
+endif()
