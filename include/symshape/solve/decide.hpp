@@ -23,33 +23,38 @@ constexpr Vector<std::size_t> relevant_facts(Facts& facts, const Claim& claim, B
       });
     });
   }
+  // The symbols take turns, newest facts first, so that one with thousands of facts leaves room for the others.
   Vector<const Table::Entry*> seen;
+  Vector<const Table::Entry*> turns;
   const auto visit = [&](const Dim& operand) {
-    if (found.size() == max_relevant_facts || !budget.spend(u64{4} * tree_size_of(operand))) return;
+    if (!budget.spend(u64{4} * tree_size_of(operand))) return;
     for_each_symbol(operand, [&](Node* symbol) {
-      const Table::Entry* entry = mentions.find(symbol);
-      if (entry == nullptr || found.size() == max_relevant_facts || seen.contains(entry)) return;
+      const Table::Entry* const entry = mentions.find(symbol);
+      if (entry == nullptr || seen.size() == max_relevant_facts || seen.contains(entry)) return;
       seen.push_back(entry);
-      for (; entry != nullptr && found.size() < max_relevant_facts; entry = mentions.older(*entry)) {
-        if (budget.spend(4 + found.size() / 2) && !found.contains(entry->fact)) found.push_back(entry->fact);
-      }
+      turns.push_back(entry);
     });
   };
   for_each_operand(claim, visit);
-  for (std::size_t i = 0; i < found.size(); ++i) for_each_operand(list[found[i]].claim, visit);
+  for (std::size_t turn = 0; turn < turns.size() && found.size() < max_relevant_facts; ++turn) {
+    const Table::Entry* entry = turns[turn];
+    for (int taken = 0; entry != nullptr && taken < 8 && budget.spend(4 + found.size()); ++taken) {
+      if (found.size() < max_relevant_facts && !found.contains(entry->fact)) {
+        found.push_back(entry->fact);
+        for_each_operand(list[entry->fact].claim, visit);
+      }
+      entry = mentions.older(*entry);
+    }
+    if (entry != nullptr && budget.left > 0) turns.push_back(entry);
+  }
   return found;
-}
-
-constexpr Outcome search_for(Search& search, const Claim& goal, const Facts& facts,
-                             const Vector<std::size_t>& relevant) {
-  search.add(goal);
-  for (const std::size_t fact : relevant) search.postpone(facts.list()[fact].claim);
-  return search.run();
 }
 
 constexpr bool is_impossible(Facts& facts, const Claim& goal, const Vector<std::size_t>& relevant, Budget& budget) {
   Search search(read_facts(facts), budget);
-  return search_for(search, goal, facts, relevant) == Outcome::impossible;
+  search.add(goal);
+  for (const std::size_t fact : relevant) search.postpone(facts.list()[fact].claim);
+  return search.run() == Outcome::impossible;
 }
 
 /// The cheap tests before and after applying the solved equalities. Where they fail, `resolved` is what is left.

@@ -136,15 +136,16 @@ class Search : public Relaxation {
   constexpr bool find_substitution(Replacement& change, int depth) {
     for (const Row& row : rows) {
       if (row.is_lemma || !row.range.is_point() || !budget.spend(u64{20} * tree_size_of(row.sum))) continue;
-      Dim sum = row.sum - row.range.low;
-      if (row.last == row.first + 1 && is(variables[cells[row.first].variable], Kind::mod)) {
-        const Affine remainder = affine_of(row.sum);
-        const Interval value = range_of_form(remainder, row.range);
-        const Dims& operands = remainder.form.node->operands;
+      const Dim sum = row.sum - row.range.low;
+      if (is_invalid(sum)) continue;
+      for (const Dim& term : Terms(sum)) {
+        Dim remainder;
+        if (term.node == nullptr || term.node->kind != Kind::mod || !isolate(sum, term, remainder)) continue;
+        const Dims& operands = term.node->operands;
         const char name[] = {'?', static_cast<char>(depth / split_depth)};
         const bool is_size = bounds_of(operands[0]).low >= 0 && bounds_of(operands[1]).low >= 0;
-        const Dim multiple = operands[0] - operands[1] * copied_symbol({name, 2}, !is_size) - value.low;
-        if (value.is_point() && isolate_factor(multiple, change, true)) return true;
+        const Dim multiple = operands[0] - operands[1] * copied_symbol({name, 2}, !is_size) - remainder;
+        if (isolate_factor(multiple, change, true)) return true;
       }
       if (isolate_factor(sum, change, false)) return true;
     }
