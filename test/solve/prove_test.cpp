@@ -118,6 +118,9 @@ TEST_CASE("huge claims end in an answer", "[solve]") {
   CHECK(prove(ge(power, sum), facts) != refuted);
   CHECK(prove(eq(power, 0), facts) != proved);
   CHECK(is_valid(simplify(power / sum % sum, facts)));
+  Dim wide = 1;
+  for (int i = 0; i < 20; ++i) wide = wide + numbered_size(i);
+  CHECK(prove(le(wide * (wide + 1) * Dim::symbol("a"), 5 * Dim::symbol("a")), facts) == unknown);
   Dim nested = sum;
   for (int i = 0; i < 60; ++i) nested = symshape::min(nested + numbered_size(i), 1000 + i) / (numbered_size(i) + 1);
   CHECK(prove(le(nested, sum), facts) == unknown);

@@ -44,6 +44,9 @@ TEST_CASE("sizes get shorter under facts", "[solve]") {
       {"h >= 1; D % h == 0", "B*h*(D//h)", "B*D"},
       {"j < W", "(i*W + j)//W + (i*W + j) % W", "i + j"},
       {"", "H + (32 - H % 32) % 32", "32*((H + 31)//32)"},
+      {"", "H//4 - H//8", "(H + 4)//8"},
+      {"", "(S + 1)//2 + max(S, 1)//2", "S"},
+      {"", "max(min(T, 2*T - 1), 0)", "T"},
       {"total == past + seq", "total - past", "seq"},
       {"2*S == 10", "B*S", "5*B"},
       {"N == u0; u1 == u0 + 1; 2*u2 == N", "u1 + u2", "N + N//2 + 1"},
@@ -61,6 +64,8 @@ TEST_CASE("requirements are solved for the inputs", "[solve]") {
       {"past + seq ~ min(past + seq, 1024)", "past + seq <= 1024"},
       {"H//8 >= 2; H//8 == 2*(H//16); H//4 == 2*(H//8); H//2 == 2*(H//4); H == 2*(H//2)", "H >= 16; H % 16 == 0"},
       {"(H + 1)//2 == 2*((H + 3)//4); H == 2*((H + 1)//2)", "H % 4 == 0"},
+      {"C ~ 6", "C == 1 or C == 6"},
+      {"a + b < 1", "a + b == 0"},
       {"B*S >= 1; B != 0", "B >= 1; S >= 1"},
       {"a ~ b; min(a, 4) >= 2", "a >= 2; a == b or b == 1"},
       {"a == b; b == c; c == a", "a == b; a == c"},
@@ -74,6 +79,9 @@ TEST_CASE("requirements are solved for the inputs", "[solve]") {
       minimal_requirements(numbered_facts("B > 0; T > 3; T//2 > 4; T > 5").list(), numbered_facts("B >= 2"));
   REQUIRE(listed(kept) == "T >= 10");
   CHECK(kept[0].origin.node == 2);
+  const Dim heads = Dim::symbol("h");
+  CHECK(listed(minimal_requirements(assume(divisible(Dim::symbol("D"), heads), gt(heads, 0)).list())) ==
+        "h >= 1; D % h == 0");
 }
 
 TEST_CASE("the nearest values that work are found on each side", "[solve]") {

@@ -21,6 +21,16 @@ struct Budget {
 
   /// False once the budget is used up.
   constexpr bool spend(u64 work) { return (left -= static_cast<i64>(work)) > 0; }
+
+  /// Gives `task(Budget&)` no more than `limit` of what is left.
+  template <class Task>
+  constexpr auto lend(i64 limit, Task task) {
+    Budget share{limit < left ? limit : left};
+    left -= share.left;
+    const auto result = task(share);
+    left += share.left;
+    return result;
+  }
 };
 
 }  // namespace symshape::detail

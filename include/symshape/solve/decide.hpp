@@ -3,6 +3,7 @@
 
 #include <symshape/solve/glance.hpp>
 #include <symshape/solve/search.hpp>
+#include <symshape/solve/walk.hpp>
 
 namespace symshape::detail {
 
@@ -14,7 +15,7 @@ constexpr Vector<std::size_t> relevant_facts(Facts& facts, const Claim& claim, B
   Vector<std::size_t> found;
   const Vector<Fact>& list = facts.list();
   if (list.empty()) return found;
-  Table& mentions = facts.derived().mentions;
+  Table& mentions = derived_of(facts).mentions;
   while (mentions.facts_read < list.size()) {
     for_each_operand(list[mentions.facts_read++].claim, [&mentions](const Dim& operand) {
       for_each_symbol(operand, [&mentions](Node* symbol) {
@@ -50,11 +51,30 @@ constexpr Vector<std::size_t> relevant_facts(Facts& facts, const Claim& claim, B
   return found;
 }
 
+/// Most searches are short. Before a long one, a walk from where a short one stopped looks for a binding.
 constexpr bool is_impossible(Facts& facts, const Claim& goal, const Vector<std::size_t>& relevant, Budget& budget) {
-  Search search(read_facts(facts), budget);
-  search.add(goal);
-  for (const std::size_t fact : relevant) search.postpone(facts.list()[fact].claim);
-  return search.run() == Outcome::impossible;
+  constexpr i64 short_search = 6000;
+  constexpr i64 short_walk = 16000;
+  Walk walk(read_facts(facts));
+  const auto search_with = [&](Budget& share) {
+    Search search(read_facts(facts), share);
+    search.add(goal);
+    for (const std::size_t fact : relevant) search.postpone(facts.list()[fact].claim);
+    const Outcome outcome = search.run();
+    for (std::size_t i = 0; outcome == Outcome::undecided && i < search.values.size() && i < search.variables.size();
+         ++i) {
+      if (is(search.variables[i], Kind::symbol)) walk.start_at(*search.variables[i].node, search.values[i]);
+    }
+    return outcome;
+  };
+  if (!__builtin_is_constant_evaluated()) {
+    const Outcome early = budget.lend(short_search, search_with);
+    if (early != Outcome::undecided) return early == Outcome::impossible;
+    walk.add(goal);
+    for (const std::size_t fact : relevant) walk.add(facts.list()[fact].claim);
+    if (budget.lend(short_walk, [&walk](Budget& share) { return walk.run(share); })) return false;
+  }
+  return search_with(budget) == Outcome::impossible;
 }
 
 /// The cheap tests before and after applying the solved equalities. Where they fail, `resolved` is what is left.
@@ -74,12 +94,9 @@ constexpr Verdict glance_resolved(Facts& facts, const Claim& claim, Claim& resol
 constexpr bool proves(Facts& facts, const Claim& claim, Budget& budget) {
   Claim resolved;
   if (const Verdict evident = glance_resolved(facts, claim, resolved); evident != unknown) return evident == proved;
-  Budget share{budget.left / 4};
-  budget.left -= share.left;
-  const bool is_proved =
-      share.left > 0 && is_impossible(facts, !resolved, relevant_facts(facts, resolved, share), share);
-  budget.left += share.left;
-  return is_proved;
+  return budget.left > 0 && budget.lend(budget.left / 4, [&](Budget& share) {
+    return is_impossible(facts, !resolved, relevant_facts(facts, resolved, share), share);
+  });
 }
 
 /// Never throws. Where the facts contradict each other, any verdict may come.
@@ -88,10 +105,8 @@ constexpr Verdict decide(Facts& facts, const Claim& claim) {
   if (const Verdict evident = glance_resolved(facts, claim, resolved); evident != unknown) return evident;
   Budget budget;
   const Vector<std::size_t> relevant = relevant_facts(facts, resolved, budget);
-  const i64 reserve = budget.left / 4;
-  budget.left -= reserve;
-  if (is_impossible(facts, !resolved, relevant, budget)) return proved;
-  budget.left = reserve + (budget.left > 0 ? budget.left : 0);
+  const auto cannot_be_false = [&](Budget& share) { return is_impossible(facts, !resolved, relevant, share); };
+  if (budget.lend(budget.left / 4 * 3, cannot_be_false)) return proved;
   return is_impossible(facts, resolved, relevant, budget) ? refuted : unknown;
 }
 

@@ -1,6 +1,7 @@
 // Equalities among the facts, solved for one of their symbols or atoms.
 #pragma once
 
+#include <symshape/expr/substitute.hpp>
 #include <symshape/solve/budget.hpp>
 #include <symshape/solve/record.hpp>
 
@@ -127,7 +128,7 @@ constexpr void solve_fact(Derived& derived, const Claim& fact) {
 
 /// Brings the bounds and the replacements up to date.
 constexpr Derived& solve_facts(Facts& facts) {
-  Derived& derived = facts.derived();
+  Derived& derived = derived_of(facts);
   const Vector<Fact>& list = facts.list();
   for (std::size_t& read = derived.replacements.facts_read; read < list.size();) {
     const Claim& fact = list[read++].claim;

@@ -7,6 +7,9 @@
 #include <symshape/solve/table.hpp>
 
 namespace symshape {
+
+class Facts;
+
 namespace detail {
 
 /// An answer that may be asked for again. It holds for `version` of the facts alone, or from then on if `lasting`.
@@ -30,6 +33,8 @@ struct Derived {
   u64 version_at_rollback = 1;
   std::size_t facts_checked = 0;  // No contradiction was found among this many.
 };
+
+constexpr Derived& derived_of(Facts& facts);
 
 }  // namespace detail
 
@@ -74,15 +79,16 @@ class Facts {
   /// As they were added.
   [[nodiscard]] constexpr const Vector<Fact>& list() const { return facts_; }
 
-  /// For the library's own use.
-  constexpr detail::Derived& derived() {
-    if (derived_ == nullptr) derived_ = new detail::Derived;
-    return *derived_;
-  }
-
  private:
+  friend constexpr detail::Derived& detail::derived_of(Facts& facts);
+
   Vector<Fact> facts_;
   detail::Derived* derived_ = nullptr;
 };
+
+constexpr detail::Derived& detail::derived_of(Facts& facts) {
+  if (facts.derived_ == nullptr) facts.derived_ = new Derived;
+  return *facts.derived_;
+}
 
 }  // namespace symshape

@@ -8,7 +8,7 @@ namespace symshape::detail {
 
 /// A verdict lasts until a rollback, and `unknown` until the next fact.
 constexpr Verdict decide_once(Facts& facts, const Claim& claim) {
-  Derived& derived = facts.derived();
+  Derived& derived = derived_of(facts);
   const u64 hash = hash_of(claim);
   const Memo* const memo = recall(derived, hash);
   if (memo != nullptr && memo->question == claim) return static_cast<Verdict>(memo->answer.scale);

@@ -69,6 +69,7 @@ inline std::vector<Requirement> guess_solution(const Dim& symbol, Interval range
     const i64 middle = std::min(2 * good, (good + bad) / 2);
     (broken_at(first + middle * stride) == nullptr ? good : bad) = middle;
   }
+  if (bad == 2 && stride > 1) return {{eq(symbol, first) || eq(symbol, second), origin_at(first + 1)}};
   guesses.push_back({le(symbol, first + (bad - 1) * stride), origin_at(first + bad * stride)});
   return guesses;
 }
@@ -95,7 +96,15 @@ class Minimiser {
     reduce(0, total_.size());
     std::stable_sort(kept_.begin(), kept_.end(),
                      [](const Requirement& a, const Requirement& b) { return weight(a.claim) < weight(b.claim); });
-    for (const Requirement& requirement : kept_) facts_.add(requirement.claim);
+    for (Requirement& requirement : kept_) {
+      Claim& claim = requirement.claim;
+      // Once the divisor is known not to be 0, the remainder says it without a case for 0.
+      if (claim.relation == Relation::divisible && glance(facts_, ne(claim.right, 0)) == proved) {
+        const Dim remainder = claim.left % claim.right;
+        if (!is_invalid(remainder)) claim = eq(remainder, 0);
+      }
+      facts_.add(claim);
+    }
     for (const Requirement& requirement : partial_) {
       const std::size_t first = kept_.size();
       keep_unless_implied(requirement);

@@ -11,7 +11,8 @@ class Products {
   constexpr explicit Products(Relaxation& relaxation) : relaxation_(relaxation), count_(relaxation.variables.size()) {
     for (std::size_t whole = 0; whole < count_; ++whole) {
       const Dim& product = relaxation.variables[whole];
-      if (product.node->kind != Kind::mul || !relaxation.budget.spend(count_ * 12)) continue;
+      if (product.node->kind != Kind::mul || has_sum_factor(product.node) || !relaxation.budget.spend(count_ * 12))
+        continue;
       for (std::size_t left = 0; left < count_; ++left) {
         const Dim& factor = relaxation.variables[left];
         Dim rest;
@@ -72,13 +73,11 @@ class Products {
   }
 
   /// The same where `z` is 0 or 1.
-  [[nodiscard]] constexpr Dim wrongly_signed(const Dims& tried) const {
-    for (i64 z = 0; z < 2; ++z) {
-      for (const Splitting& xy : splittings_) {
-        if (xy.right == count_) continue;
-        Dim gap = gap_to_try(xy, z, z, z * relaxation_.values[xy.right], tried);
-        if (gap.node != nullptr) return gap;
-      }
+  [[nodiscard]] constexpr Dim wrongly_signed(i64 z, const Dims& tried) const {
+    for (const Splitting& xy : splittings_) {
+      if (xy.right == count_) continue;
+      Dim gap = gap_to_try(xy, z, z, z * relaxation_.values[xy.right], tried);
+      if (gap.node != nullptr) return gap;
     }
     return {};
   }

@@ -166,7 +166,7 @@ constexpr void record(Derived& derived, const Claim& claim) {
 constexpr const Derived* read_facts(Facts& facts) {
   const Vector<Fact>& list = facts.list();
   if (list.empty()) return nullptr;
-  Derived& derived = facts.derived();
+  Derived& derived = derived_of(facts);
   while (derived.known.facts_read < list.size()) record(derived, list[derived.known.facts_read++].claim);
   return &derived;
 }

@@ -23,6 +23,7 @@ struct Relaxation {
   /// A claim that has no rows until a solution breaks it.
   struct Clause {
     Claim claim;
+    bool is_fact = false;
     bool open = true;
   };
   struct Mark {
@@ -90,12 +91,12 @@ struct Relaxation {
     rows.push_back({sum, range, first, cells.size(), is_lemma});
   }
 
-  constexpr void add_clause(const Claim& claim) {
-    if (budget.spend(20 + 10 * claim.parts.size())) clauses.push_back({claim});
+  constexpr void add_clause(const Claim& claim, bool is_fact = false) {
+    if (budget.spend(20 + 10 * claim.parts.size())) clauses.push_back({claim, is_fact});
   }
 
   constexpr void postpone(const Claim& claim) {
-    if (claim.relation != Relation::all) return add_clause(claim);
+    if (claim.relation != Relation::all) return add_clause(claim, true);
     for (const Claim& part : claim.parts) postpone(part);
   }
 
@@ -259,20 +260,21 @@ struct Relaxation {
       result = whole + (top - whole * divisor) / divisor;
       return true;
     }
-    if (lead.node != nullptr && lead.scale < 0) {
-      result = -1 - (-1 - top) / divisor;
-      return true;
-    }
-    return merge_quotients(top, divisor, result);
+    if (merge_quotients(top, divisor, result)) return true;
+    if (lead.node == nullptr || lead.scale > 0) return false;
+    result = -1 - (-1 - top) / divisor;
+    return true;
   }
 
   constexpr bool merge_quotients(const Dim& top, const Dim& divisor, Dim& result) const {
     for (const Dim& term : Terms(top)) {
-      if (!is(term, Kind::floor_div)) continue;
+      if (term.node == nullptr || term.node->kind != Kind::floor_div || magnitude(term.scale) != 1) continue;
       const Dims& inner = term.node->operands;
       if ((inner[1].node == nullptr && divisor.node == nullptr) || interval_of(derived, inner[1]).low < 0) continue;
       if (!budget.spend(u64{40} * (Terms(top).count + Terms(divisor).count) * Terms(inner[1]).count)) break;
-      result = (inner[0] + inner[1] * (top - term)) / (inner[1] * divisor);
+      Dim start = inner[0];
+      if (term.scale < 0) start = inner[1] - 1 - start;
+      result = (start + inner[1] * (top - term)) / (inner[1] * divisor);
       return true;
     }
     return false;

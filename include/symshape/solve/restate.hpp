@@ -110,6 +110,7 @@ class Restater {
     if (relation == Relation::ge && right.node != nullptr && bound == (is_upper ? -1 : 1)) {
       return {is_upper ? Relation::lt : Relation::gt, left, right - bound};
     }
+    if (is_upper && bound == bounds_of(affine.form).low) return eq(left, right);
     return {is_upper ? Relation::le : relation, left, right};
   }
 
@@ -137,14 +138,13 @@ class Restater {
     if (const Verdict evident = glance(facts_, ge(gap, 0)); evident != unknown) return truth(evident == proved);
     Claim plain = laid_out(Relation::ge, gap);
     if (is_compound(plain) || !budget_.spend(u64{100} * tree_size_of(gap))) return plain;
-    const Dim reduced = plain.relation == Relation::le || plain.relation == Relation::lt ? plain.right - plain.left
-                                                                                         : plain.left - plain.right;
-    const Dim slack = reduced - (plain.relation == Relation::lt || plain.relation == Relation::gt ? 1 : 0);
+    // The same bound with coprime coefficients.
+    const Dim slack = gap / gcd(affine_of(gap).scale, 0);
     if (is_invalid(slack)) return plain;
     for (const Dim& term : Terms(slack)) {
       Claim opened;
-      if (term.node != nullptr && open(term, slack - term, opened) && size_of(opened) <= size_of(plain) + 2)
-        return opened;
+      if (term.node == nullptr || !open(term, slack - term, opened)) continue;
+      if (size_of(opened) <= size_of(plain) + 2) return opened;
     }
     return plain;
   }

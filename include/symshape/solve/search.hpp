@@ -1,7 +1,6 @@
 // The search for a binding that meets some claims. Where there provably is none, a claim has been proved.
 #pragma once
 
-#include <symshape/expr/id.hpp>
 #include <symshape/expr/substitute.hpp>
 #include <symshape/solve/products.hpp>
 
@@ -32,7 +31,8 @@ class Search : public Relaxation {
       if (find_substitution(change, depth)) return run_substituted(change, depth + split_depth);
       Products products(*this);
       if (products.add_broken_lemmas()) continue;
-      const Dim gap = products.misordered(tried_);
+      Dim gap = products.misordered(tried_);
+      if (gap.node == nullptr) gap = products.wrongly_signed(0, tried_);
       if (gap.node != nullptr) return split_sign(gap, depth + split_depth);
       if (!widened && (widened = products.add_neighbours())) continue;
       return split_product(products, depth + split_depth);
@@ -48,14 +48,16 @@ class Search : public Relaxation {
            claim.relation == Relation::broadcastable;
   }
 
-  /// The first that does not branch, or else the first.
+  /// The first that does not branch, or else the first. A split on a fact comes last, as it may be beside the point.
   [[nodiscard]] constexpr std::size_t choose_broken_clause() const {
     std::size_t chosen = clauses.size();
-    for (std::size_t i = 0; i < clauses.size(); ++i) {
+    int best = 3;
+    for (std::size_t i = 0; i < clauses.size() && best != 0; ++i) {
       const Clause& clause = clauses[i];
-      if (!clause.open || (chosen != clauses.size() && branches(clause.claim)) || is_met(clause.claim)) continue;
-      if (!branches(clause.claim)) return i;
+      const int rank = !branches(clause.claim) ? 0 : clause.is_fact ? 2 : 1;
+      if (!clause.open || rank >= best || is_met(clause.claim)) continue;
       chosen = i;
+      best = rank;
     }
     return chosen;
   }
@@ -179,7 +181,7 @@ class Search : public Relaxation {
       if (!row.is_lemma) next.add_row(apply(row.sum), row.range);
     }
     for (const Clause& clause : clauses) {
-      if (clause.open) next.add_clause(map_operands(clause.claim, apply));
+      if (clause.open) next.add_clause(map_operands(clause.claim, apply), clause.is_fact);
     }
     const Outcome outcome = next.run(depth);
     return outcome == Outcome::impossible ? outcome : Outcome::undecided;
@@ -212,7 +214,7 @@ class Search : public Relaxation {
       for (const Dim& factor : variables[i].node->operands) offer(factor, interval_of(derived, factor), subject, range);
     }
     if (subject.node == nullptr) {
-      const Dim gap = products.wrongly_signed(tried_);
+      const Dim gap = products.wrongly_signed(1, tried_);
       if (gap.node != nullptr) return split_sign(gap, depth);
       offer_residues(subject, range);
     }

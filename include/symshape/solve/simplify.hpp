@@ -32,6 +32,7 @@ class Simplifier {
 
  private:
   static constexpr int max_passes = 8;
+  static constexpr std::uint32_t max_unclamped_nodes = 16;
 
   constexpr bool holds(const Claim& claim) { return proves(facts_, claim, budget_); }
 
@@ -54,9 +55,34 @@ class Simplifier {
     if (cancel_exact_quotient(dim, cancelled)) return cancelled;
     if (dim.scale != 1) return scaled(simplify(share(dim.node)), dim.scale);
     if (kind == Kind::mul) return dim;
-    if (kind != Kind::floor_div && kind != Kind::mod) return without_idle_operand(dim);
-    if (constant_divisor(dim.node, kind) != 0) return divided_by_constant(dim);
-    return divided_by_expression(dim);
+    Dim result;
+    if (kind != Kind::floor_div && kind != Kind::mod) {
+      result = without_idle_operand(dim);
+    } else if (constant_divisor(dim.node, kind) != 0) {
+      result = divided_by_constant(dim);
+    } else {
+      return divided_by_expression(dim);
+    }
+    if (result != dim || kind == Kind::broadcast || dim.node->tree_size > max_unclamped_nodes) return result;
+    return without_idle_clamp(dim);
+  }
+
+  /// Drops a min or max that changes an operand but never the whole, as in `max(S, 1)//2`.
+  constexpr Dim without_idle_clamp(const Dim& dim) {
+    const Dims& operands = dim.node->operands;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      for (const Dim& term : Terms(operands[i])) {
+        if (term.node == nullptr || (term.node->kind != Kind::min && term.node->kind != Kind::max)) continue;
+        for (const Dim& choice : term.node->operands) {
+          if (choice.node == nullptr) continue;
+          Dims changed = operands;
+          changed[i] = add_scaled(operands[i] - term, choice, term.scale);
+          Dim plainer = rebuild(dim.node->kind, changed);
+          if (!is_invalid(plainer) && holds(eq(plainer, dim))) return plainer;
+        }
+      }
+    }
+    return dim;
   }
 
   /// Drops an operand of min, max or broadcast that never decides the value. The largest are tried first.
@@ -156,17 +182,23 @@ class Simplifier {
     return false;
   }
 
-  /// Writes a remainder as a quotient, or moves the other terms into a min or max, where much then cancels.
+  /// Respells one term where much then cancels: a remainder by its quotient, a half by the other half
+  /// (`H//4 - H//8` is `(H + 4)//8`), or a min or max by moving the other terms into it.
   static constexpr Dim shorter_sum(const Dim& sum) {
     const Dims& terms = sum.node->operands;
     for (std::size_t i = 0; i < terms.size() && terms.size() <= 8; ++i) {
       const Dim& term = terms[i];
-      if (term.node == nullptr || term.node->kind < Kind::mod || term.node->kind > Kind::max) continue;
+      if (term.node == nullptr || term.node->kind < Kind::floor_div || term.node->kind > Kind::max) continue;
       const Dims& operands = term.node->operands;
       const Dim rest = sum - term;
       Dim other;
       if (term.node->kind == Kind::mod) {
         other = rest + scaled(operands[0] - operands[1] * (operands[0] / operands[1]), term.scale);
+      } else if (term.node->kind == Kind::floor_div) {
+        const i64 divisor = constant_divisor(term.node, Kind::floor_div);
+        if (divisor == 0 || divisor % 2 != 0 || rest.node == nullptr) continue;
+        const Dim doubled = operands[0] / (divisor / 2);
+        other = add_scaled(rest, doubled - (doubled + 1) / 2, term.scale);
       } else if (operands.size() == 2) {
         const Kind kind = (term.node->kind == Kind::min) == (term.scale > 0) ? Kind::min : Kind::max;
         other = select(kind, add_scaled(rest, operands[0], term.scale), add_scaled(rest, operands[1], term.scale));
@@ -186,7 +218,7 @@ class Simplifier {
 
 constexpr Dim simplify(Facts& facts, const Dim& dim) {
   if (dim.node == nullptr) return dim;
-  const Derived& derived = facts.derived();
+  const Derived& derived = derived_of(facts);
   const bool is_up_to_date = derived.replacements.facts_read == facts.list().size();
   if (dim.node->kind == Kind::symbol && is_up_to_date &&
       (dim.node->symbol_mask & derived.replacements.symbol_mask) == 0) {

@@ -18,7 +18,7 @@ inline Evaluation truth_at(const Claim& claim, const Bindings& values) {
 /// Looks for values at which the facts hold and the claim is false. Evaluation has the last word on each candidate.
 class CounterexampleFinder {
  public:
-  CounterexampleFinder(const Claim& claim, const Facts& facts) : claim_(claim), facts_(facts) {
+  CounterexampleFinder(const Claim& claim, const Facts& facts) : claim_(claim), negation_(!claim), facts_(facts) {
     const auto collect = [this](const Dim& operand) {
       collect_symbols(operand, symbols_);
       cost_ += tree_size_of(operand);
@@ -28,7 +28,7 @@ class CounterexampleFinder {
   }
 
   std::optional<Bindings> find() {
-    if (!by_search() && !by_sampling()) return std::nullopt;
+    if (!by_search() && !by_walk()) return std::nullopt;
     shrink();
     return values_;
   }
@@ -42,36 +42,26 @@ class CounterexampleFinder {
                        [this](const Fact& fact) { return truth_at(fact.claim, values_).value == 1; });
   }
 
-  bool by_search() {
-    Budget budget;
-    Search search(read_facts(facts_), budget);
-    search.add(!claim_);
-    for (const Fact& fact : facts_.list()) search.postpone(fact.claim);
-    if (search.run() != Outcome::possible) return false;
-    for (const Dim& symbol : symbols_) values_.set(symbol_name(symbol), search.value_of_symbol(symbol.node));
+  template <class Finder>
+  bool take_values(Finder& finder) {
+    for (const Dim& symbol : symbols_) values_.set(symbol_name(symbol), finder.value_of_symbol(symbol.node));
     return is_counterexample();
   }
 
-  /// Draws values near each symbol's least, from a slowly widening range, and then applies the solved equalities.
-  bool by_sampling() {
-    Derived& derived = solve_facts(facts_);
-    u64 random = 0;
-    for (u64 round = 0; budget_.left > run_time_work; ++round) {
-      for (const Dim& symbol : symbols_) {
-        const Interval range = bounds_under(facts_, symbol);
-        const Congruence step = congruence_of(&derived, symbol);
-        const u64 width = 2 + round / 256;
-        random = mix(random + 1, round);
-        const i128 start = range.low != i64_min ? range.low : step.residue - i128{width / 2} * step.modulus;
-        values_.set(symbol_name(symbol), saturate(start + i128{random % width} * step.modulus));
-      }
-      for (const Dim& symbol : symbols_) {
-        if (derived.replacements.find(symbol.node) == nullptr) continue;
-        values_.set(symbol_name(symbol), try_evaluate(resolve(derived, symbol), values_).value);
-      }
-      if (is_counterexample()) return true;
-    }
-    return false;
+  bool by_search() {
+    Budget budget;
+    Search search(read_facts(facts_), budget);
+    search.add(negation_);
+    for (const Fact& fact : facts_.list()) search.postpone(fact.claim);
+    return search.run() == Outcome::possible && take_values(search);
+  }
+
+  bool by_walk() {
+    Budget budget;
+    Walk walk(read_facts(facts_));
+    walk.add(negation_);
+    for (const Fact& fact : facts_.list()) walk.add(fact.claim);
+    return walk.run(budget) && take_values(walk);
   }
 
   void shrink() {
@@ -87,11 +77,12 @@ class CounterexampleFinder {
   }
 
   const Claim& claim_;
+  Claim negation_;
   Facts facts_;
   Dims symbols_;
   Bindings values_;
   u64 cost_ = 16;
-  Budget budget_{2 * run_time_work};
+  Budget budget_;
 };
 
 /// The claim with the given values for all symbols but `except`.
