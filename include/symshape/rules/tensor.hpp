@@ -122,6 +122,10 @@ class Tensor {
   [[nodiscard]] const detail::Progression* progression() const {
     return form_ == Form::progression ? static_cast<const detail::Progression*>(contents_.get()) : nullptr;
   }
+  /// Null unless the number of elements that are not zero has been given a name, for later ops to share.
+  [[nodiscard]] const Dim* nonzero_count() const {
+    return form_ == Form::counted ? static_cast<const Dim*>(contents_.get()) : nullptr;
+  }
 
   [[nodiscard]] bool is_sequence() const { return form_ == Form::sequence; }
   [[nodiscard]] bool is_map() const { return form_ == Form::map; }
@@ -159,10 +163,16 @@ class Tensor {
     result.form_ = Form::progression;
     return result;
   }
+  /// Does nothing where something is known of the elements.
+  void set_nonzero_count(const Dim& count) {
+    if (form_ != Form::untracked) return;
+    contents_ = std::make_shared<const Dim>(count);
+    form_ = Form::counted;
+  }
   /// The same type and elements, shared, in another shape.
   [[nodiscard]] Tensor reshaped(Shape shape) const {
     Tensor result(dtype_, std::move(shape));
-    if (form_ == Form::progression || (has_elements() && result.small_count() == elements().size())) {
+    if (has_elements() ? result.small_count() == elements().size() : !is_sequence() && !is_map()) {
       result.contents_ = contents_;
       result.form_ = form_;
     }
@@ -175,7 +185,7 @@ class Tensor {
   }
 
  private:
-  enum class Form : std::uint8_t { untracked, tracked, progression, sequence, map };
+  enum class Form : std::uint8_t { untracked, tracked, progression, counted, sequence, map };
   struct Sequence;
   using SharedShape = std::shared_ptr<const Shape>;
 
@@ -208,7 +218,7 @@ class Tensor {
   }
 
   SharedShape shape_;
-  std::shared_ptr<const void> contents_;  // Elements, a Progression or a Sequence, as `form_` says.
+  std::shared_ptr<const void> contents_;  // Elements, a Progression, a Dim or a Sequence, as `form_` says.
   DType dtype_ = DType::unknown;
   Form form_ = Form::untracked;
   Presence presence_ = Presence::required;

@@ -61,13 +61,10 @@ inline void range_op(OpCall& call) {
     return call.set_output(
         0, tracked::progressing({dtype, rules::range(call.context(), start, limit, delta)}, start, delta));
   }
-  // The narrow floats are widened first, unless the node asks otherwise.
-  const bool is_widened = bits_of(dtype) == 16 && call.int_attribute("stash_type", 1) == 1;
   const Element delta = call.has_input(2) ? scalar_of(call, 2) : Element::rational(1);
   if (tracked::real_value(delta) == 0.0) call.fail(fault::range_step_is_zero, 0, 0);
   Calculator calculator{call.context()};
-  const Tensor range =
-      tracked::range(calculator, is_widened ? DType::float32 : dtype, scalar_of(call, 0), scalar_of(call, 1), delta);
+  const Tensor range = tracked::range(calculator, dtype, scalar_of(call, 0), scalar_of(call, 1), delta);
   if (range.has_rank() && settle(call, calculator)) return call.set_shape(0, range.shape());
   const std::size_t culprit = call.input(0).is_data() ? 0 : call.has_input(2) && call.input(2).is_data() ? 2 : 1;
   call.set_shape(0, {call.lost_size("the length of a range of floats is not known", culprit)});

@@ -13,16 +13,14 @@ inline Dim scaled_size(OpCall& call, const Dim& size, const Element& scale, std:
     call.reject("a scale is not positive");
   }
   Calculator calculator{call.context()};
-  Element product;
-  if (is_constant(size)) {
-    const Element factor = tracked::cast(calculator, size, DType::int64, DType::float32);
-    product = tracked::apply(calculator, Binary::multiply, DType::float32, factor, scale);
+  Element product = tracked::cast(calculator, size, DType::int64, DType::float32);
+  if (is_constant(size) || !product.is_known()) {
+    product = tracked::apply(calculator, Binary::multiply, DType::float32, product, scale);
   } else {
-    product =
-        tracked::real_product(calculator, DType::float32, Element::rational(size), scale, tracked::Rounding::down);
+    product = tracked::real_product(calculator, DType::float32, product, scale, tracked::Rounding::down);
   }
   if (product.is_known() && settle(call, calculator)) return tracked::floor_of(product);
-  return call.lost_size("the size depends on how a product with the scale " + to_string(scale) + " is rounded");
+  return call.lost_size("the size depends on how its product with the scale is rounded");
 }
 
 /// All the axes are scaled alike, by the least or the greatest of the requested ratios.
@@ -62,7 +60,19 @@ inline void resize_op(OpCall& call) {
     dims[axes[i]] = has_sizes ? sizes[i] : scaled_size(call, x[axes[i]], tracked::element_at(amounts, i), source);
   }
   const std::string_view policy = call.text_attribute("keep_aspect_ratio_policy", "stretch");
-  if (has_sizes && policy != "stretch") keep_aspect_ratio(call, x, axes, dims, policy == "not_larger");
+  if (has_sizes && policy != "stretch") {
+    // Under these policies, onnxruntime passes over an axis that is counted from the end.
+    const auto named = list_attribute<Axes>(call, "axes");
+    Vector<std::size_t> scaled_axes;
+    for (std::size_t i = 0; i < axes.size(); ++i) {
+      if (named.empty() || named[i] >= 0) {
+        scaled_axes.push_back(axes[i]);
+      } else {
+        dims[axes[i]] = x[axes[i]];
+      }
+    }
+    keep_aspect_ratio(call, x, scaled_axes, dims, policy == "not_larger");
+  }
   call.set_shape(0, std::move(dims));
 }
 

@@ -182,11 +182,13 @@ inline void top_k_op(OpCall& call) {
   call.set_shape(1, shape);
 }
 
-/// How many elements of an input are not zero: exact where they are known, and else a new symbol up to `most`.
+/// How many elements of an input are not zero: exact where they are known, and else a symbol up to `most`.
 inline Dim selected_count(OpCall& call, std::size_t input, const Dim& most) {
-  const Dim count = tracked::count_nonzero(call.context(), call.input(input));
+  Dim count = tracked::count_nonzero(call.context(), call.input(input));
   if (is_valid(count)) return count;
-  return is_valid(most) ? call.context().fresh_size(0, most) : call.context().fresh_size();
+  count = is_valid(most) ? call.context().fresh_size(0, most) : call.context().fresh_size();
+  call.node().inputs[input]->set_nonzero_count(count);
+  return count;
 }
 
 inline void non_zero_op(OpCall& call) {

@@ -173,6 +173,7 @@ inline Tensor accumulated(Calculator& calculator, Binary operation, const Tensor
 
 /// How many elements are not zero; invalid where that is not known.
 inline Dim count_nonzero(Context& context, const Tensor& x) {
+  if (x.nonzero_count() != nullptr) return *x.nonzero_count();
   if (const Element value = uniform_element(x); value.is_known()) {
     return product_of(x.shape().dims()) * indicator(context, value.claim());
   }
@@ -182,12 +183,11 @@ inline Dim count_nonzero(Context& context, const Tensor& x) {
   return count;
 }
 
-/// The floats from `start` towards `limit`, which is left out, by `delta`. A length that is not
-/// known gives a tensor without a shape.
+/// The floats from `start` towards `limit`, which is left out, by `delta`. Their number is computed in double
+/// precision; where it is not known, the tensor has no shape.
 inline Tensor range(Calculator& calculator, DType dtype, const Element& start, const Element& limit,
                     const Element& delta) {
-  // The difference is taken in the elements' own type, and the quotient in double precision.
-  const Element span = apply(calculator, Binary::subtract, dtype, limit, start);
+  const Element span = apply(calculator, Binary::subtract, DType::float64, limit, start);
   const Element steps = apply(calculator, Binary::divide, DType::float64, span, delta);
   if (!steps.is_rational()) return Tensor(dtype);
   return {dtype, Dims(1, greater(calculator.context, ceiling_of(steps), 0))};

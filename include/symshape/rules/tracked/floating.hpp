@@ -93,12 +93,14 @@ enum class Rounding : std::uint8_t { any, down };
 /// The simple fraction that a constant such as 0.7f stands for, provided that a product with the constant still rounds
 /// to each integer that the product with the fraction reaches.
 inline Element intended_fraction(DType dtype, const Element& constant, Rounding rounding) {
-  constexpr i64 most = 100;
+  constexpr i64 most_above = 100;
+  constexpr i64 most_below = 1000;
   const std::optional<double> value = real_value(constant);
-  if (!value || constant.denominator().scale <= 4 * most || std::fabs(*value) > most) return constant;
+  if (!value || constant.denominator().scale <= 4 * most_below) return constant;
   const double tolerance = std::ldexp(1.0, -precision_of(dtype) - 1);
-  for (i64 below = 3; below <= most; ++below) {
+  for (i64 below = 3; below <= most_below; ++below) {
     const double above = std::nearbyint(*value * static_cast<double>(below));
+    if (std::fabs(above) > most_above) break;
     if (above == 0) continue;
     const double error = std::fma(*value, static_cast<double>(below), -above) / above;
     if (error > -tolerance && error < (rounding == Rounding::down && above > 0 ? 2 : 1) * tolerance) {

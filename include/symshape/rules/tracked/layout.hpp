@@ -76,6 +76,7 @@ Tensor rearranged(const Tensor& x, const Tensor& result, Source source, const El
 
 /// Broadcasts or tiles `x`; the shapes align at the right.
 inline Tensor repeated(const Tensor& x, const Tensor& result) {
+  if (x.has_rank() && result.has_rank() && x.shape() == result.shape()) return x;
   if (!is_tracked(x) || result.rank() < x.rank()) return result;
   if (const Element value = uniform_element(x); value.is_known()) return progressing(result, value, 0);
   if (x.elements().empty()) {

@@ -1,0 +1,50 @@
+"""The inputs that onnxruntime accepts although ONNX's specification does not. A requirement may reject these."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import onnx
+from onnx import numpy_helper
+from runtime import Arrays
+
+
+def window_fits(sizes: tuple[int, ...], attributes: dict[str, Any]) -> bool:
+    axes = len(sizes)
+    auto_pad = attributes.get("auto_pad", b"")
+    pads = attributes.get("pads", [0] * 2 * axes)
+    for axis, size in enumerate(sizes):
+        kernel, stride = attributes["kernel_shape"][axis], attributes.get("strides", [1] * axes)[axis]
+        padding = pads[axis] + pads[axes + axis]
+        if auto_pad.startswith(b"SAME"):
+            padding = (-(-size // stride) - 1) * stride + kernel - size
+        slack = stride - 1 if attributes.get("ceil_mode") else 0
+        if size + padding + slack < (kernel - 1) * attributes.get("dilations", [1] * axes)[axis] + 1:
+            return False
+    return True
+
+
+def node_is_allowed(op: str, inputs: list[Any], attributes: dict[str, Any]) -> bool:
+    if op in ("MaxPool", "AveragePool", "LpPool"):
+        return window_fits(inputs[0].shape[2:], attributes)
+    if op in ("Concat", "ConcatFromSequence"):
+        parts = inputs if op == "Concat" else inputs[0]
+        skipped = None if attributes.get("new_axis") else attributes["axis"] % parts[0].ndim
+        return len({tuple(size for axis, size in enumerate(x.shape) if axis != skipped) for x in parts}) == 1
+    if op == "Resize":
+        return len(inputs) < 4 or inputs[3].min() >= 0
+    if op == "Reshape":
+        return not (attributes.get("allowzero") and 0 in inputs[1] and -1 in inputs[1])
+    return True
+
+
+def is_allowed(model: onnx.ModelProto, arrays: Arrays) -> bool:
+    values = arrays | {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
+    return all(
+        node_is_allowed(
+            node.op_type,
+            [values.get(name) for name in node.input],
+            {attribute.name: onnx.helper.get_attribute_value(attribute) for attribute in node.attribute},
+        )
+        for node in model.graph.node
+    )
