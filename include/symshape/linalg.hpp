@@ -6,13 +6,13 @@
 
 namespace symshape {
 
-template <ShapeLike X, DimLike Offset = Int<0>, Attribute RowAxis = Int<0>, Attribute ColumnAxis = Int<1>>
+template <ShapeLike X, DimLike Offset = Int<0>, AttributeLike RowAxis = Int<0>, AttributeLike ColumnAxis = Int<1>>
 SYMSHAPE_INLINE constexpr auto diagonal(const X& x, const Offset& offset = {}, const RowAxis& row_axis = {},
                                         const ColumnAxis& column_axis = {}) {
   return detail::call<rules::diagonal>(x, offset, row_axis, column_axis);
 }
 
-template <ShapeLike X, DimLike Offset = Int<0>, Attribute RowAxis = Int<-2>, Attribute ColumnAxis = Int<-1>>
+template <ShapeLike X, DimLike Offset = Int<0>, AttributeLike RowAxis = Int<-2>, AttributeLike ColumnAxis = Int<-1>>
 SYMSHAPE_INLINE constexpr auto diag_embed(const X& x, const Offset& offset = {}, const RowAxis& row_axis = {},
                                           const ColumnAxis& column_axis = {}) {
   return detail::call<rules::diag_embed>(x, offset, row_axis, column_axis);

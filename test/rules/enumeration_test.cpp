@@ -115,9 +115,9 @@ TEST_CASE("conv and pool count their windows", "[rules]") {
 TEST_CASE("conv_transpose covers what its windows write", "[rules]") {
   const auto oracle = [](const Point5& p) -> Expected {
     const auto [size, kernel, stride, padding, extra] = p;
-    std::int64_t reach = 0;
+    std::int64_t reach = kernel - stride;
     for (std::int64_t i = 0; i < size; ++i) reach = i * stride + kernel;
-    if (size == 0 || reach + extra <= 2 * padding) return std::nullopt;
+    if (reach + extra <= 2 * padding) return std::nullopt;
     return sizes({1, 3, reach + extra - 2 * padding});
   };
   const auto rule = [](const Operands5& x) {

@@ -14,7 +14,7 @@ inline constexpr Fault conv_attribute_too_small{"conv",
 inline constexpr Fault conv_channels_differ{"conv", "the input's channels differ from the weight's"};
 inline constexpr Fault conv_channels_not_multiple_of_groups{"conv", "the channels are no multiple of the groups"};
 inline constexpr Fault conv_kernel_exceeds_input{"conv", "the kernel is larger than the padded input"};
-inline constexpr Fault conv_transpose_output_is_empty{"conv_transpose", "the input or the output has no element"};
+inline constexpr Fault conv_transpose_output_is_empty{"conv_transpose", "the output has no element"};
 inline constexpr Fault pool_rank_too_low{"pool", "the rank is too low"};
 inline constexpr Fault pool_attribute_has_wrong_length{"pool", "a list does not fit the number of spatial axes"};
 inline constexpr Fault pool_attribute_too_small{"pool", "a kernel size, stride, dilation or padding is too small"};
@@ -128,7 +128,6 @@ constexpr Shape conv_transpose(Context& context, const Shape& x, const Shape& we
     const Dim extra = detail::entry_or(output_padding, i - 2, 0);
     dims[i] = (x[i] - 1) * window.stride + (window.span + extra - window.before - window.after);
     detail::need_at_least(context, extra, 0, fault::conv_attribute_too_small, detail::as_axis(i));
-    detail::need_at_least(context, x[i], 1, fault::conv_transpose_output_is_empty, detail::as_axis(i));
     detail::need_at_least(context, dims[i], 1, fault::conv_transpose_output_is_empty, detail::as_axis(i));
   }
   return dims;

@@ -69,7 +69,7 @@ concept DimLike = DimExpr<detail::Plain<T>> || Constant<detail::Plain<T>> || Int
 
 /// An axis, a count or a flag. Only a constant keeps the call typed.
 template <class T>
-concept Attribute = Constant<T> || std::integral<T>;
+concept AttributeLike = Constant<T> || std::integral<T>;
 
 /// One dimension, a `list` or range of them, or a shape.
 template <class T>
@@ -77,7 +77,7 @@ concept DimList = DimLike<T> || ShapeLike<T> || detail::is_tuple<T> || detail::S
 
 /// One axis, or a `list` or range of them.
 template <class T>
-concept AxisList = Attribute<T> || detail::is_tuple<T> || detail::Sequence<T>;
+concept AxisList = AttributeLike<T> || detail::is_tuple<T> || detail::Sequence<T>;
 
 /// A `list` or range of shapes.
 template <class T>

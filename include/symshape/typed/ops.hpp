@@ -77,17 +77,17 @@ SYMSHAPE_INLINE constexpr auto pyramid_hash(const Rows& rows, const X& x, const 
                                            white_list_len, black_list, black_list_len);
 }
 
-template <ShapeLike X, DimLike Length, DimLike Hop, Attribute Axis = Int<-1>>
+template <ShapeLike X, DimLike Length, DimLike Hop, AttributeLike Axis = Int<-1>>
 SYMSHAPE_INLINE constexpr auto frame(const X& x, const Length& length, const Hop& hop, const Axis& axis = {}) {
   return detail::call<rules::frame>(x, length, hop, axis);
 }
 
-template <ShapeLike X, DimLike Hop, Attribute Axis = Int<-1>>
+template <ShapeLike X, DimLike Hop, AttributeLike Axis = Int<-1>>
 SYMSHAPE_INLINE constexpr auto overlap_add(const X& x, const Hop& hop, const Axis& axis = {}) {
   return detail::call<rules::overlap_add>(x, hop, axis);
 }
 
-template <ShapeLike X, ShapeLike WindowType, DimLike Length, DimLike Hop, Attribute OneSided = Int<1>>
+template <ShapeLike X, ShapeLike WindowType, DimLike Length, DimLike Hop, AttributeLike OneSided = Int<1>>
 SYMSHAPE_INLINE constexpr auto stft(const X& x, const WindowType& window, const Length& length, const Hop& hop,
                                     const OneSided& one_sided = {}) {
   return detail::call<rules::stft>(x, window, length, hop, one_sided);
@@ -98,13 +98,13 @@ SYMSHAPE_INLINE constexpr auto lerp(const X& x, const Y& y, const Weight& weight
   return detail::call<rules::lerp>(x, y, weight);
 }
 
-template <ShapeLike A, ShapeLike B, Attribute TransposeA = Int<0>, Attribute TransposeB = Int<0>>
+template <ShapeLike A, ShapeLike B, AttributeLike TransposeA = Int<0>, AttributeLike TransposeB = Int<0>>
 SYMSHAPE_INLINE constexpr auto matmul(const A& a, const B& b, const TransposeA& transpose_a = {},
                                       const TransposeB& transpose_b = {}) {
   return detail::call<rules::matmul>(a, b, transpose_a, transpose_b);
 }
 
-template <ShapeLike X, Attribute First = Int<0>, Attribute Last = Int<-1>>
+template <ShapeLike X, AttributeLike First = Int<0>, AttributeLike Last = Int<-1>>
 SYMSHAPE_INLINE constexpr auto flatten(const X& x, const First& first = {}, const Last& last = {}) {
   return detail::call<rules::flatten>(x, first, last);
 }
@@ -124,32 +124,32 @@ SYMSHAPE_INLINE constexpr auto unsqueeze(const X& x, const AxesGiven& axes) {
   return detail::call<rules::unsqueeze>(x, axes);
 }
 
-template <ShapeLike X, AxisList AxesGiven = Tuple<>, Attribute KeepAxes = Int<0>>
+template <ShapeLike X, AxisList AxesGiven = Tuple<>, AttributeLike KeepAxes = Int<0>>
 SYMSHAPE_INLINE constexpr auto reduce(const X& x, const AxesGiven& axes = {}, const KeepAxes& keep_axes = {}) {
   return detail::call<rules::reduce>(x, axes, keep_axes);
 }
 
-template <ShapeList Operands, Attribute Axis>
+template <ShapeList Operands, AttributeLike Axis>
 SYMSHAPE_INLINE constexpr auto concat(const Operands& operands, const Axis& axis) {
   return detail::call<rules::concat>(operands, axis);
 }
 
-template <ShapeList Operands, Attribute Axis>
+template <ShapeList Operands, AttributeLike Axis>
 SYMSHAPE_INLINE constexpr auto stack(const Operands& operands, const Axis& axis) {
   return detail::call<rules::stack>(operands, axis);
 }
 
-template <ShapeLike X, DimList Sections, Attribute Axis>
+template <ShapeLike X, DimList Sections, AttributeLike Axis>
 SYMSHAPE_INLINE constexpr auto split(const X& x, const Sections& sections, const Axis& axis) {
   return detail::call<rules::split>(x, sections, axis);
 }
 
-template <ShapeLike X, Attribute Count, Attribute Axis>
+template <ShapeLike X, AttributeLike Count, AttributeLike Axis>
 SYMSHAPE_INLINE constexpr auto split_evenly(const X& x, const Count& count, const Axis& axis) {
   return detail::call<rules::split_evenly>(x, count, axis);
 }
 
-template <ShapeLike X, DimLike Count, Attribute Axis>
+template <ShapeLike X, DimLike Count, AttributeLike Axis>
 SYMSHAPE_INLINE constexpr auto repeat_interleave(const X& x, const Count& count, const Axis& axis) {
   return detail::call<rules::repeat_interleave>(x, count, axis);
 }
@@ -159,7 +159,7 @@ SYMSHAPE_INLINE constexpr auto pad(const X& x, const Before& before, const After
   return detail::call<rules::pad>(x, before, after);
 }
 
-template <ShapeLike X, Attribute Axis, DimLike Start, DimLike Stop = Int<INT64_MAX>, DimLike Step = Int<1>>
+template <ShapeLike X, AttributeLike Axis, DimLike Start, DimLike Stop = Int<INT64_MAX>, DimLike Step = Int<1>>
 SYMSHAPE_INLINE constexpr auto slice(const X& x, const Axis& axis, const Start& start, const Stop& stop = {},
                                      const Step& step = {}) {
   return detail::call<rules::slice>(x, axis, start, stop, step);
@@ -170,12 +170,12 @@ SYMSHAPE_INLINE constexpr auto range(const Start& start, const Stop& stop, const
   return detail::call<rules::range>(start, stop, step);
 }
 
-template <ShapeLike X, ShapeLike Indices, Attribute Axis = Int<0>>
+template <ShapeLike X, ShapeLike Indices, AttributeLike Axis = Int<0>>
 SYMSHAPE_INLINE constexpr auto gather(const X& x, const Indices& indices, const Axis& axis = {}) {
   return detail::call<rules::gather>(x, indices, axis);
 }
 
-template <ShapeLike X, DimLike K, Attribute Axis = Int<-1>>
+template <ShapeLike X, DimLike K, AttributeLike Axis = Int<-1>>
 SYMSHAPE_INLINE constexpr auto top_k(const X& x, const K& k, const Axis& axis = {}) {
   return detail::call<rules::top_k>(x, k, axis);
 }
@@ -197,7 +197,7 @@ SYMSHAPE_INLINE constexpr auto conv_transpose(const X& x, const Weight& weight, 
 }
 
 template <ShapeLike X, DimList Kernel, DimList StridesType, DimList Padding = Int<0>, DimList Dilations = Int<1>,
-          Attribute CeilMode = Int<0>>
+          AttributeLike CeilMode = Int<0>>
 SYMSHAPE_INLINE constexpr auto pool(const X& x, const Kernel& kernel, const StridesType& strides,
                                     const Padding& padding = {}, const Dilations& dilations = {},
                                     const CeilMode& ceil_mode = {}) {
