@@ -78,17 +78,27 @@ def evaluate(text: str | int, binding: Binding) -> int | None:
         return -1
 
 
+@functools.lru_cache(maxsize=4096)
+def symbol_shown(dim: str | int, size: int) -> str | None:
+    """The symbol that has this size as its value, if the expression shows one."""
+    found = re.fullmatch(r"([A-Za-z_]\w*)", str(dim)) or (size > 0 and re.fullmatch(r"max\((\w+), 0\)", str(dim)))
+    return found[1] if found else None
+
+
 def observed_symbols(answer: Answer, arrays: Arrays) -> Binding:
     """Each symbol that is a size on its own takes the value that it first has in this run."""
     binding: Binding = {}
     for name, array in arrays.items():
         shape = answer["values"].get(name, {}).get("shape") or ()
         for dim, size in zip(shape, getattr(array, "shape", ())):
-            if found := re.fullmatch(r"([A-Za-z_]\w*)", str(dim)) or (
-                size and re.fullmatch(r"max\((\w+), 0\)", str(dim))
-            ):
-                binding.setdefault(found[1], size)
+            if symbol := symbol_shown(dim, size):
+                binding.setdefault(symbol, size)
     return binding
+
+
+@functools.cache
+def dtype_name(dtype: Any) -> str:
+    return "string" if dtype.kind in "OU" else str(dtype.name)
 
 
 def broken(answer: Answer, key: str, binding: Binding) -> list[str]:
@@ -102,12 +112,15 @@ def wrong_values(answer: Answer, arrays: Arrays, inputs: Binding, tally: Counter
         if not hasattr(array, "shape"):
             continue
         claimed = answer["values"].get(name, {})
-        dtype = "string" if array.dtype.kind in "OU" else array.dtype.name
+        dtype = dtype_name(array.dtype)
         if claimed.get("dtype") not in (None, dtype):
             yield f"{name} is {dtype}, not {claimed['dtype']}"
         shape = claimed.get("shape")
         if shape is None:
             tally["unknown sizes"] += array.ndim
+            continue
+        if tuple(shape) == array.shape:
+            tally["exact sizes"] += array.ndim
             continue
         sizes = [evaluate(dim, everything) for dim in shape]
         if len(sizes) != array.ndim or any(size not in (None, real) for size, real in zip(sizes, array.shape)):

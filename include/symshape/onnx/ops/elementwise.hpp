@@ -5,11 +5,6 @@
 
 namespace symshape::onnx::detail {
 
-inline void run_unary(OpCall& call, Unary operation) {
-  Calculator calculator{call.context()};
-  set_computed(call, calculator, tracked::apply(calculator, operation, call.input(0)));
-}
-
 /// Folds all the inputs, of which most operators have two.
 inline void run_binary(OpCall& call, Binary operation) {
   const bool takes_second_type = call.dtype(0) == DType::unknown && operation != Binary::power && call.has_input(1);
@@ -55,14 +50,6 @@ inline void mod_op(OpCall& call) { run_binary(call, flag(call, "fmod") ? Binary:
 
 inline void bit_shift_op(OpCall& call) {
   run_binary(call, call.text_attribute("direction") == "LEFT" ? Binary::shift_left : Binary::shift_right);
-}
-
-inline void where_op(OpCall& call) {
-  const DType dtype = call.dtype(call.dtype(1) != DType::unknown ? 1 : 2);
-  call.set_dtype(0, dtype);
-  const Tensor result =
-      broadcast_pair(call, broadcast_pair(call, call.input(0), call.input(1), dtype), call.input(2), dtype);
-  call.set_output(0, tracked::where(call.context(), call.input(0), call.input(1), call.input(2), result));
 }
 
 inline void clip_op(OpCall& call) {

@@ -5,24 +5,6 @@
 
 namespace symshape::onnx::detail {
 
-/// `floor(size * scale)`, with the product in float32.
-inline Dim scaled_size(OpCall& call, const Dim& size, const Element& scale, std::size_t input) {
-  if (!scale.is_rational()) return lost_shape(call, 1, input)[0];
-  if (tracked::real_value(scale) == 1.0) return size;
-  if (const std::optional<double> value = tracked::real_value(scale); value && *value <= 0) {
-    call.reject("a scale is not positive");
-  }
-  Calculator calculator{call.context()};
-  Element product = tracked::cast(calculator, size, DType::int64, DType::float32);
-  if (is_constant(size) || !product.is_known()) {
-    product = tracked::apply(calculator, Binary::multiply, DType::float32, product, scale);
-  } else {
-    product = tracked::real_product(calculator, DType::float32, product, scale, tracked::Rounding::down);
-  }
-  if (product.is_known() && settle(call, calculator)) return tracked::floor_of(product);
-  return call.lost_size("the size depends on how its product with the scale is rounded");
-}
-
 /// All the axes are scaled alike, by the least or the greatest of the requested ratios.
 inline void keep_aspect_ratio(OpCall& call, const Shape& x, const Vector<std::size_t>& axes, Dims& dims,
                               bool is_least) {

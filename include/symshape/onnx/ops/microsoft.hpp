@@ -7,6 +7,7 @@
 #include <symshape/onnx/ops/indexing.hpp>
 #include <symshape/onnx/ops/products.hpp>
 #include <symshape/onnx/ops/reduction.hpp>
+#include <symshape/onnx/ops/reshaping.hpp>
 #include <symshape/rules/signal.hpp>
 
 namespace symshape::onnx::detail {

@@ -1,7 +1,7 @@
 // Operators on sequences and optionals.
 #pragma once
 
-#include <symshape/onnx/ops/reshaping.hpp>
+#include <symshape/onnx/ops/common.hpp>
 
 namespace symshape::onnx::detail {
 
