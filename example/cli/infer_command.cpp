@@ -1,49 +1,105 @@
-#include <chrono>
+// `symshape infer` and `symshape emit`.
+#include <algorithm>
 #include <cstdio>
 
-#include <symshape/graph/inference.hpp>
-#include <symshape/onnx/model.hpp>
+#include <symshape/graph/dot.hpp>
+#include <symshape/graph/emit.hpp>
+#include <symshape/graph/explain.hpp>
 
-#include "options.hpp"
-#include "report.hpp"
+#include "describe.hpp"
 
 namespace symshape::cli {
+namespace {
 
-void add_onnx_ops(OpTable& table);
+std::vector<std::string> warnings_of(const Session& session) {
+  constexpr std::size_t most_stale_shown = 3;
+  const Graph& graph = session.graph();
+  Inference& inference = session.inference();
+  std::vector<std::string> warnings;
+  for (const NodeIndex node : inference.unknown_ops()) {
+    warnings.push_back("the op " + detail::quoted(graph.op(node).name) + " is unknown; describe it with --op" +
+                       (session.options().trust_declared ? "" : ", or try --trust-file-shapes"));
+  }
+  const std::vector<ValueIndex> stale = stale_declarations(inference);
+  for (const ValueIndex value : std::span(stale).first(std::min(stale.size(), most_stale_shown))) {
+    warnings.push_back("stale shape in the file: " + detail::quoted(graph.name(value)) + " is declared " +
+                       to_string(inference.declared(value)) + " but is " + to_string(inference[value]));
+  }
+  if (stale.size() > most_stale_shown) {
+    warnings.push_back(std::to_string(stale.size() - most_stale_shown) + " more shapes in the file are stale");
+  }
+  return warnings;
+}
 
-int run_emit(const EmitOptions& /*options*/) { detail::raise("emit is not built yet"); }
+std::string explanations(const Session& session, const std::vector<std::string>& names) {
+  std::string text;
+  for (const std::string& name : names) {
+    const ValueIndex value = session.graph().find_value(name);
+    if (value == ValueIndex::none) detail::raise("no value is named " + detail::quoted(name) + "; --all lists them");
+    text += explain(session.inference(), value);
+  }
+  return text;
+}
+
+/// Says what is lost, if anything is.
+bool is_resolved(const Session& session) {
+  const Graph& graph = session.graph();
+  const std::vector<Resolution> resolution = resolutions(session.inference());
+  for (std::uint32_t i = 0; i < resolution.size(); ++i) {
+    if (resolution[i] != Resolution::lost || graph.block_of(ValueIndex{i}) != BlockIndex::main) continue;
+    std::fprintf(stderr, "symshape: unresolved: %s is %s\n", detail::quoted(graph.name(ValueIndex{i})).c_str(),
+                 to_string(session.inference()[ValueIndex{i}]).c_str());
+    return false;
+  }
+  return true;
+}
+
+}  // namespace
 
 int run_infer(const InferOptions& options) {
-  OpTable table;
-  add_onnx_ops(table);
-  const onnx::Model model = onnx::Model::load(options.model.path);
-  const Graph& graph = model.graph();
-  const Inference inference = infer(graph, table);
-  Report report;
-  for (std::uint32_t i = 0; i < graph.value_count(); ++i) {
-    if (graph.block_of(ValueIndex{i}) != BlockIndex::main) continue;
-    const Tensor& tensor = inference[ValueIndex{i}];
-    Report::Value& value = report.values.emplace_back();
-    value.name = graph.name(ValueIndex{i});
-    if (tensor.dtype() != DType::unknown) value.dtype = to_string(tensor.dtype());
-    if (tensor.has_rank()) value.shape.emplace();
-    for (const Dim& dim : tensor.shape()) {
-      value.shape->push_back(is_constant(dim) ? Report::Size(dim.scale) : Report::Size(to_string(dim)));
+  constexpr int timed_runs = 5;
+  Session session(options.model);
+  for (int run = 1; options.time && run < timed_runs; ++run) {
+    const Session again(options.model);
+    session.read_ms = std::min(session.read_ms, again.read_ms);
+    session.infer_ms = std::min(session.infer_ms, again.infer_ms);
+  }
+  const std::string explained = explanations(session, options.explain);
+  std::vector<std::string> warnings = warnings_of(session);
+  int status = session.report_contradictions();
+  if (status == done && options.strict && !is_resolved(session)) status = unresolved;
+  if (!options.output.empty() && status != done) warnings.push_back(options.output + " is not written");
+  if (!options.output.empty() && status == done) {
+    for (std::string& warning : session.model().save(session.inference(), options.output)) {
+      warnings.push_back(std::move(warning));
     }
-    if (options.all) std::fprintf(stderr, "%s %s\n", value.name.c_str(), to_string(tensor).c_str());
   }
-  const Findings& findings = inference.findings();
-  for (const Fact& fact : inference.constraints()) report.constraints.push_back(to_string(fact));
-  for (const Fact& fact : findings.assumptions) report.assumptions.push_back(to_string(fact));
-  for (const NodeIndex node : inference.unknown_ops()) report.unknown_ops.emplace_back(graph.op(node).name);
-  for (const Loss& loss : findings.losses) {
-    report.losses.push_back({loss.node != NodeIndex::none ? describe(graph, loss.node) : "", loss.why});
+  for (const std::string& warning : warnings) warn(warning);
+
+  if (options.json) {
+    Report report = make_report(session);
+    report.warnings = std::move(warnings);
+    if (options.time) report.read_ms = session.read_ms;
+    if (options.time) report.infer_ms = session.infer_ms;
+    print(to_json(report));
+  } else if (options.dot) {
+    print(to_dot(session.inference()));
+  } else {
+    print(options.explain.empty() ? summary(session, options.all) : explained);
+    if (options.time) std::printf("read in %.3f ms, inferred in %.3f ms\n", session.read_ms, session.infer_ms);
   }
-  for (const Clash& clash : findings.clashes) {
-    std::fprintf(stderr, "%s: %s\n", describe(graph, clash.node).c_str(), clash.why.c_str());
-  }
-  std::fputs(to_json(report).c_str(), stdout);
-  return findings.clashes.empty() ? done : contradiction;
+  return status;
+}
+
+int run_emit(const EmitOptions& options) {
+  const Session session(options.model);
+  for (const std::string& warning : warnings_of(session)) warn(warning);
+  const int status = session.report_contradictions();
+  if (status != done) return status;
+  const std::string file = options.model.path.substr(options.model.path.rfind('/') + 1);
+  print(to_cpp_header(session.inference(),
+                      options.name_space.empty() ? file.substr(0, file.rfind('.')) : options.name_space));
+  return done;
 }
 
 }  // namespace symshape::cli

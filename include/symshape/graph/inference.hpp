@@ -40,7 +40,10 @@ class Inference final : private BlockRunner {
   Inference(Inference&&) = default;
 
   /// Infers every node of the main block, and those of its blocks.
-  void run() { run_block(BlockIndex::main); }
+  void run() {
+    run_block(BlockIndex::main);
+    simplify_results();
+  }
   /// Infers one node from what is known of its inputs, again if need be. It may have been added since the last call.
   void run_node(NodeIndex node) {
     if (tensors_.size() != graph_->value_count() || functions_.size() != graph_->ops().size()) catch_up();
@@ -72,6 +75,10 @@ class Inference final : private BlockRunner {
 
   /// What the graph needs of its input symbols in order to run at all, reduced to a minimal list.
   [[nodiscard]] Vector<Requirement> constraints() const;
+  /// The corners that were assumed away, reduced in the same way. The shapes are right wherever these hold.
+  [[nodiscard]] Vector<Fact> assumptions() const;
+  /// The options' facts, by alias and with the bindings applied.
+  [[nodiscard]] const std::vector<Claim>& given_facts() const { return given_; }
   /// The value's declared type over the input symbols, with the bindings applied. Other names are `unnamed_size()`.
   [[nodiscard]] Tensor declared(ValueIndex value) const {
     return detail::map_sizes(graph_->declared(value).decode(),
@@ -83,6 +90,7 @@ class Inference final : private BlockRunner {
  private:
   /// What a call of `infer_node` works in. They are kept between calls, one for each level of nesting.
   struct Frame {
+    NodeIndex node = NodeIndex::none;
     std::vector<Tensor*> inputs;
     std::vector<Tensor> outputs;
     std::vector<Attribute> attributes;
@@ -95,12 +103,15 @@ class Inference final : private BlockRunner {
 
   void set_inputs(const InferenceOptions& options);
   void catch_up();
+  void simplify_results();
+  [[nodiscard]] Vector<Fact> reduced(const Vector<Fact>& claims) const;
   void infer_node(NodeIndex node);
   void infer_unknown(OpCall& call);
   void call_function(OpCall& call, const Function& function);
   std::span<const Attribute> resolve_references(std::span<const Attribute> attributes, Frame& frame) const;
   void run_block(BlockIndex block);
   std::vector<Tensor> run_block(BlockIndex block, std::span<const Tensor> inputs) override;
+  [[nodiscard]] std::vector<Tensor> declared_inputs(BlockIndex block) const override;
   [[nodiscard]] bool is_weary() const override { return visits_ > 4 * graph_->node_count() + 20'000; }
 
   const Graph* graph_;

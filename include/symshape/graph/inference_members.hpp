@@ -2,6 +2,7 @@
 #pragma once
 
 #include <symshape/graph/inference.hpp>
+#include <symshape/solve/witness.hpp>
 
 namespace symshape {
 
@@ -10,19 +11,25 @@ inline Inference::Inference(const Graph& graph, const OpTable& table, const Infe
   catch_up();
   set_inputs(options);
   for (const Claim& fact : options.facts) {
-    if (!symbols_.covers(fact)) detail::raise("the fact " + to_string(fact) + " has a name that no input size has");
-    given_.push_back(detail::map_operands(fact, [this](const Dim& dim) { return bound(dim); }));
-    if (!context().assume(given_.back())) {
-      detail::raise("the fact " + to_string(fact) + " contradicts the other facts or the bindings");
-    }
+    given_.push_back(detail::map_operands(fact, [this](const Dim& dim) {
+      return bound(detail::replace(dim, ~std::uint64_t{0}, [this](const detail::Node* node) {
+        return node->kind == Kind::symbol ? &symbols_[name_of(*node)].symbol : nullptr;
+      }));
+    }));
+    const Context::Mark mark = context().mark();
+    if (context().assume(given_.back())) continue;
+    context().rollback(mark);
+    std::string others;
+    for (const Fact& other : conflicting_facts(given_.back(), context().facts())) others += ", " + to_string(other);
+    if (!bindings_.entries().empty()) others += ", " + to_string(bindings_);
+    detail::raise("the fact " + to_string(fact) +
+                  (others.empty() ? " never holds" : " contradicts" + others.substr(1)));
   }
 }
 
 inline void Inference::set_inputs(const InferenceOptions& options) {
   const std::vector<ValueIndex>& inputs = graph_->block().inputs;
-  std::vector<Tensor> types;
-  types.reserve(inputs.size());
-  for (const ValueIndex input : inputs) types.push_back(graph_->declared(input).decode());
+  std::vector<Tensor> types = declared_inputs(BlockIndex::main);
   for (const InferenceOptions::Input& given : options.inputs) {
     std::size_t i = 0;
     while (i < inputs.size() && graph_->name(inputs[i]) != given.name) ++i;
@@ -35,8 +42,7 @@ inline void Inference::set_inputs(const InferenceOptions& options) {
   for (const InputSymbol& symbol : symbols_.list()) context().reserve_name(symbol_name(symbol.symbol));
   for (const Bindings::Entry& entry : options.bindings.entries()) {
     const std::string_view name = symbol_name(entry.symbol);
-    const InputSymbol* const symbol = symbols_.find(name);
-    if (symbol == nullptr) detail::raise("no input size is named " + detail::quoted(name));
+    const InputSymbol* const symbol = &symbols_[name];
     if (entry.value < 0) detail::raise(detail::quoted(name) + " is a size and cannot be negative");
     const std::int64_t* const earlier = bindings_.find(symbol_name(symbol->symbol));
     if (earlier != nullptr && *earlier != entry.value) detail::raise(detail::quoted(name) + " is bound twice");
@@ -64,6 +70,13 @@ inline void Inference::set_inputs(const InferenceOptions& options) {
   }
 }
 
+inline std::vector<Tensor> Inference::declared_inputs(BlockIndex block) const {
+  std::vector<Tensor> types;
+  types.reserve(graph_->block(block).inputs.size());
+  for (const ValueIndex input : graph_->block(block).inputs) types.push_back(graph_->declared(input).decode());
+  return types;
+}
+
 inline Dim Inference::bound(const Dim& dim) const {
   if (bindings_.entries().empty()) return dim;
   Dim value;
@@ -81,9 +94,20 @@ inline Vector<Requirement> Inference::constraints() const {
   };
   for (const Requirement& requirement : findings_.context.requirements()) add(requirement);
   for (const Requirement& requirement : findings_.guarded_requirements) add(requirement);
+  return reduced(needs);
+}
+
+inline Vector<Fact> Inference::assumptions() const {
+  Vector<Fact> assumed;
+  for (const Fact& fact : findings_.assumptions) assumed.push_back(fact);
+  return reduced(assumed);
+}
+
+inline Vector<Fact> Inference::reduced(const Vector<Fact>& claims) const {
+  if (claims.empty()) return {};
   Facts given;
   for (const Claim& fact : given_) detail::full_solver.learn(given, fact, {});
-  return minimal_requirements(needs, given);
+  return minimal_requirements(claims, given);
 }
 
 inline void Inference::catch_up() {
@@ -98,6 +122,33 @@ inline void Inference::catch_up() {
   while (functions_.size() < graph_->ops().size()) {
     const OpFunction* const function = table_->find(graph_->ops()[functions_.size()].name);
     functions_.push_back({function != nullptr ? *function : nullptr, function == nullptr});
+  }
+}
+
+// A later need can shorten an earlier size: `min(seq, 512)` is `seq` once `seq <= 512` is required.
+inline void Inference::simplify_results() {
+  if (context().requirements().empty()) return;
+  std::unordered_map<std::uint64_t, Replacement> answers;
+  for (std::uint32_t i = 0; i < tensors_.size(); ++i) {
+    if (graph_->producer(ValueIndex{i}) == NodeIndex::none) continue;
+    Tensor& tensor = tensors_[i];
+    Dims dims;
+    for (std::size_t axis = 0; axis < tensor.rank(); ++axis) {
+      const Dim& dim = tensor.shape()[axis];
+      if (dim.node == nullptr || dim.node->depth == 1) continue;
+      const auto [answer, is_new] = answers.try_emplace(hash_value(dim));
+      if (is_new) answer->second = {dim, context().simplify(dim)};
+      const Dim& simple = answer->second.value;
+      if (simple.node == answer->second.symbol.node || !is_valid(simple) || answer->second.symbol != dim) continue;
+      if (simple.node != nullptr && simple.node->tree_size >= dim.node->tree_size) continue;
+      if (!symbols_.covers(simple) && symbols_.covers(dim)) continue;
+      if (dims.empty()) dims = tensor.shape().dims();
+      dims[axis] = simple;
+    }
+    if (dims.empty()) continue;
+    const bool is_data = tensor.is_data();
+    tensor = tensor.reshaped(std::move(dims)).with_presence(tensor.presence());
+    tensor.set_is_data(is_data);
   }
 }
 
@@ -122,11 +173,12 @@ inline std::vector<Tensor> Inference::run_block(BlockIndex block, std::span<cons
   for (std::size_t i = 0; i < body.inputs.size(); ++i) {
     tensors_[position_of(body.inputs[i])] = i < inputs.size() ? inputs[i] : Tensor().with_presence(Presence::absent);
   }
+  const NodeIndex caller = frames_[depth_ - 1].node;
   run_block(block);
+  context().set_node(static_cast<std::int32_t>(caller));
   std::vector<Tensor> outputs;
   outputs.reserve(body.outputs.size());
   for (const ValueIndex output : body.outputs) outputs.push_back((*this)[output]);
-  if (depth_ > 0) context().set_node(static_cast<std::int32_t>(body.owner));
   return outputs;
 }
 
@@ -134,6 +186,7 @@ inline void Inference::infer_node(NodeIndex node) {
   ++visits_;
   if (frames_.size() == depth_) frames_.emplace_back();
   Frame& frame = frames_[depth_];
+  frame.node = node;
   frame.inputs.clear();
   for (const ValueIndex input : graph_->inputs(node)) {
     Tensor* tensor = input != ValueIndex::none ? &tensors_[position_of(input)] : nullptr;
@@ -187,8 +240,18 @@ inline void Inference::call_function(OpCall& call, const Function& function) {
     std::span<const Attribute> old;
     ~Restore() { target = old; }
   } const restore{arguments_, std::exchange(arguments_, arguments)};
+  const std::size_t losses = findings_.losses.size();
+  const std::size_t clashes = findings_.clashes.size();
   std::vector<Tensor> outputs = run_block(function.body, inputs);
-  context().set_node(static_cast<std::int32_t>(call.node().index));
+  // The body is shared, so what happened in it is told of this call.
+  const auto move_to_call = [&](auto& events, std::size_t first) {
+    for (auto& event : std::span(events).subspan(first)) {
+      if (event.why.size() < 400) event.why = "in its body, at " + describe(*graph_, event.node) + ": " + event.why;
+      event.node = call.node().index;
+    }
+  };
+  move_to_call(findings_.losses, losses);
+  move_to_call(findings_.clashes, clashes);
   for (std::size_t i = 0; i < outputs.size(); ++i) call.set_output(i, std::move(outputs[i]));
 }
 

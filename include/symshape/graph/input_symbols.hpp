@@ -9,7 +9,7 @@
 #include <vector>
 
 #include <symshape/expr/substitute.hpp>
-#include <symshape/graph/graph.hpp>
+#include <symshape/graph/traverse.hpp>
 
 namespace symshape {
 
@@ -114,6 +114,17 @@ class InputSymbols {
   [[nodiscard]] const InputSymbol* find(std::string_view name) const {
     const InputSymbol* const found = look_up(by_spelling_, name);
     return found != nullptr ? found : look_up(by_symbol_, name);
+  }
+
+  /// The same, but throws for any other name.
+  const InputSymbol& operator[](std::string_view name) const {
+    if (const InputSymbol* const found = find(name)) return *found;
+    constexpr std::size_t most_listed = 12;
+    std::string known;
+    for (std::size_t i = 0; i < symbols_.size() && i <= most_listed; ++i) {
+      known.append(i == 0 ? "; there are " : ", ") += i < most_listed ? symbol_name(symbols_[i].symbol) : "...";
+    }
+    detail::raise("no input size is named " + detail::quoted(name) + (known.empty() ? "; all are fixed" : known));
   }
 
   /// A size from a declared type over these symbols; `unnamed_size()` if it has a name that no input has.

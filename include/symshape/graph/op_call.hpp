@@ -23,6 +23,8 @@ class BlockRunner {
  public:
   /// The block's outputs for these inputs, under the context's present facts.
   virtual std::vector<Tensor> run_block(BlockIndex block, std::span<const Tensor> inputs) = 0;
+  /// The types that the block declares for its inputs, as `Graph::declared` has them.
+  [[nodiscard]] virtual std::vector<Tensor> declared_inputs(BlockIndex block) const = 0;
   /// Whether so much work has been repeated that loops should no longer be unrolled.
   [[nodiscard]] virtual bool is_weary() const = 0;
 

@@ -1,0 +1,107 @@
+#include "session.hpp"
+
+#include <charconv>
+#include <chrono>
+#include <cstdio>
+
+#include <symshape/graph/explain.hpp>
+#include <symshape/graph/signature.hpp>
+#include <symshape/solve/parse_claim.hpp>
+
+namespace symshape::cli {
+namespace {
+
+std::unique_ptr<FrontEnd> read_model(const std::string& path) {
+  detail::SharedBytes file = detail::read_file(path);
+  return read_onnx(std::move(file), path);
+}
+
+/// `x:batch,3,H,W`. The name may have colons of its own, and the sizes may stand in brackets.
+InferenceOptions::Input parse_input(const std::string& argument) {
+  const std::size_t colon = argument.rfind(':');
+  if (colon == std::string::npos) detail::raise("--input takes NAME:SIZES, not " + detail::quoted(argument));
+  const Dims no_known_symbols;
+  detail::SignatureParser parser(argument, no_known_symbols);
+  parser.position = colon + 1;
+  const bool has_brackets = parser.accept("[");
+  detail::TensorPattern pattern = parser.sizes();
+  if (has_brackets && !parser.accept("]")) parser.fail("expected , or ]");
+  if (pattern.ellipsis) parser.fail("an input needs every size");
+  parser.finish();
+  for (Dim& size : pattern.sizes) {
+    if (size == -1) size = unnamed_size();
+  }
+  return {argument.substr(0, colon), std::move(pattern.sizes)};
+}
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t\r") + 1);
+}
+
+double milliseconds() {
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+}  // namespace
+
+Bindings parse_bindings(const std::vector<std::string>& arguments) {
+  Bindings bindings;
+  for (const std::string_view argument : arguments) {
+    const std::size_t sign = argument.rfind('=');
+    const std::string_view name = trimmed(argument.substr(0, sign));
+    const std::string_view digits = trimmed(argument.substr(sign + 1));
+    std::int64_t value = 0;
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+    if (sign == std::string_view::npos || error != std::errc() || end != digits.data() + digits.size()) {
+      detail::raise("--bind takes NAME=N with a 64-bit whole number, not " + detail::quoted(argument));
+    }
+    const std::int64_t* const earlier = bindings.find(name);
+    if (earlier != nullptr && *earlier != value) detail::raise(detail::quoted(name) + " is bound twice");
+    bindings.set(name, value);
+  }
+  return bindings;
+}
+
+Session::Session(const ModelOptions& flags) {
+  for (const std::string& input : flags.inputs) options_.inputs.push_back(parse_input(input));
+  for (const std::string& fact : flags.facts) options_.facts.push_back(parse_claim(fact));
+  options_.bindings = parse_bindings(flags.bindings);
+  options_.trust_declared = flags.trust_file_shapes;
+
+  const double start = milliseconds();
+  model_ = read_model(flags.path);
+  read_ms = milliseconds() - start;
+  if (!flags.signatures.empty()) own_table_ = std::make_unique<OpTable>(model_->op_table());
+  for (const std::string& signature : flags.signatures) add_signature(*own_table_, signature);
+  inference_ = std::make_unique<Inference>(graph(), op_table(), options_);
+  inference_->run();
+  constraints_ = inference_->constraints();
+  assumptions_ = inference_->assumptions();
+  infer_ms = milliseconds() - start - read_ms;
+
+  for (const Clash& clash : inference_->findings().clashes) {
+    if (clash.is_malformed) detail::raise(flags.path + ": " + describe(graph(), clash.node) + ": " + clash.why);
+  }
+}
+
+int Session::report_contradictions() const {
+  const std::vector<Clash>& clashes = inference_->findings().clashes;
+  if (clashes.empty()) return done;
+  std::string text = "symshape: contradiction at " + explain(*inference_, clashes[0]);
+  if (!inference_->bindings().entries().empty()) {
+    InferenceOptions unbound = options_;
+    unbound.bindings = {};
+    const std::string advice = explain(infer(graph(), op_table(), unbound), inference_->bindings());
+    if (!advice.empty()) text += "the model cannot run with " + to_string(inference_->bindings()) + '\n' + advice;
+  }
+  if (clashes.size() > 1) text += "and " + std::to_string(clashes.size() - 1) + " more, which --json lists\n";
+  std::fwrite(text.data(), 1, text.size(), stderr);
+  return contradiction;
+}
+
+void print(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stdout); }
+
+void warn(const std::string& text) { std::fprintf(stderr, "symshape: warning: %s\n", text.c_str()); }
+
+}  // namespace symshape::cli

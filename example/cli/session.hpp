@@ -1,0 +1,63 @@
+// A model that has been read and inferred as the flags say.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <symshape/graph/file.hpp>
+#include <symshape/graph/inference.hpp>
+
+#include "options.hpp"
+
+namespace symshape::cli {
+
+/// A model in one of the file formats.
+class FrontEnd {
+ public:
+  virtual ~FrontEnd() = default;
+
+  virtual Graph& graph() = 0;
+  [[nodiscard]] virtual const OpTable& op_table() const = 0;
+  /// Writes the model with the inferred shapes, and returns any warnings.
+  [[nodiscard]] virtual std::vector<std::string> save(const Inference& inference, const std::string& path) const = 0;
+};
+
+std::unique_ptr<FrontEnd> read_onnx(detail::SharedBytes file, const std::string& path);
+
+/// Throws for unusable input, a malformed node included.
+class Session {
+ public:
+  explicit Session(const ModelOptions& flags);
+
+  [[nodiscard]] FrontEnd& model() const { return *model_; }
+  [[nodiscard]] Graph& graph() const { return model_->graph(); }
+  /// With the ops that `--op` describes.
+  [[nodiscard]] const OpTable& op_table() const { return own_table_ ? *own_table_ : model_->op_table(); }
+  [[nodiscard]] const InferenceOptions& options() const { return options_; }
+  [[nodiscard]] Inference& inference() const { return *inference_; }
+  [[nodiscard]] const Vector<Requirement>& constraints() const { return constraints_; }
+  [[nodiscard]] const Vector<Fact>& assumptions() const { return assumptions_; }
+
+  /// Tells the user why the model cannot run, if so, and returns the exit status.
+  [[nodiscard]] int report_contradictions() const;
+
+  double read_ms = 0;
+  double infer_ms = 0;
+
+ private:
+  InferenceOptions options_;
+  std::unique_ptr<FrontEnd> model_;
+  std::unique_ptr<OpTable> own_table_;
+  std::unique_ptr<Inference> inference_;
+  Vector<Requirement> constraints_;
+  Vector<Fact> assumptions_;
+};
+
+/// From the arguments of `--bind`.
+Bindings parse_bindings(const std::vector<std::string>& arguments);
+
+void print(const std::string& text);
+void warn(const std::string& text);
+
+}  // namespace symshape::cli
