@@ -13,6 +13,7 @@ namespace {
 
 std::unique_ptr<FrontEnd> read_model(const std::string& path) {
   detail::SharedBytes file = detail::read_file(path);
+  if (is_paddle_file(file.view, path)) return read_paddle(std::move(file), path);
   return read_onnx(std::move(file), path);
 }
 

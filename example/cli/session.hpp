@@ -24,6 +24,8 @@ class FrontEnd {
 };
 
 std::unique_ptr<FrontEnd> read_onnx(detail::SharedBytes file, const std::string& path);
+std::unique_ptr<FrontEnd> read_paddle(detail::SharedBytes file, const std::string& path);
+bool is_paddle_file(std::string_view bytes, std::string_view path);
 
 /// Throws for unusable input, a malformed node included.
 class Session {

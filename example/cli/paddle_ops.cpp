@@ -1,0 +1,8 @@
+// Paddle's op table, compiled apart from everything else.
+#include <symshape/paddle/table.hpp>
+
+namespace symshape::cli {
+
+const OpTable& paddle_ops() { return paddle::op_table(); }
+
+}  // namespace symshape::cli
