@@ -138,34 +138,6 @@ inline void concat_from_sequence_op(OpCall& call) {
   call.set_output(0, call.instantiate({sequence.dtype(), std::move(dims)}));
 }
 
-inline void sequence_map_op(OpCall& call) {
-  if (call.node().blocks == nullptr) return;
-  const Tensor first = sequence_input(call);
-  Context& context = call.context();
-  // What the body needs or makes up holds for one item only, and for none if there is none.
-  const Context::Mark mark = context.mark();
-  Dims outer_symbols;
-  std::vector<Tensor> inputs(call.input_count());
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const Tensor pattern = call.input(i).is_sequence() ? call.input(i).item() : call.input(i);
-    for (const Dim& size : pattern.shape()) collect_symbols(size, outer_symbols);
-    inputs[i] = call.instantiate(pattern);
-    inputs[i].set_is_data(true);
-  }
-  const std::vector<Tensor> results = call.node().blocks->run_block(call.block_attribute("body"), inputs);
-  context.rollback(mark);
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    Dims dims = results[i].shape().dims();
-    for (Dim& size : dims) {
-      const Dims used = free_symbols(size);
-      const auto is_outer = [&outer_symbols](const Dim& symbol) { return outer_symbols.contains(symbol); };
-      if (!std::all_of(used.begin(), used.end(), is_outer)) size = unnamed_size();
-    }
-    const Tensor item = results[i].has_rank() ? Tensor(results[i].dtype(), dims) : Tensor(results[i].dtype());
-    call.set_output(i, Tensor::sequence(item, first.length()));
-  }
-}
-
 inline void optional_op(OpCall& call) {
   if (call.has_input(0)) return call.set_output(0, call.input(0).with_presence(Presence::present));
   call.set_output(0, call.instantiate(call.tensor_attribute("type")).with_presence(Presence::absent));
@@ -195,7 +167,6 @@ inline constexpr OpFamily sequence_ops[] = {
     {"SequenceErase", sequence_erase_op},
     {"SequenceInsert", sequence_insert_op},
     {"SequenceLength", sequence_length_op},
-    {"SequenceMap", sequence_map_op},
     {"SplitToSequence", split_to_sequence_op},
 };
 
