@@ -98,6 +98,10 @@ static_assert(!ss::Bindable<decltype(frames), decltype(B = 1)>);
 constexpr auto aligned = ss::assuming(shape(S, D), ss::divisible(D, c<32>), ss::le(S, c<4096>));
 static_assert(ss::MultipleOf<decltype(ss::transpose(aligned)), 0, 8> && !ss::MultipleOf<decltype(aligned), -1, 64>);
 static_assert(ss::Proves<decltype(aligned), decltype(ss::le(ss::ceil_div(S, c<64>), c<64>))>);
+constexpr auto facts = ss::assume(ss::divisible(D, c<32>), ss::le(D, c<40>) && ss::ge(D, c<1>));
+static_assert(ss::prove(ss::eq(D, c<32>), facts) == ss::proved &&
+              ss::prove(ss::ge(D, 2), ss::assume(facts, ss::ge(S, 1))) == ss::proved);
+static_assert(ss::MultipleOf<decltype(ss::assuming(shape(D), facts)), 0, 16>);
 static_assert(ss::prove(ss::ge(count, c<1>), frames) == ss::proved);
 
 // A shape stores one integer for each distinct run-time value, and keeps its facts once they are checked.

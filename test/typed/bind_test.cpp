@@ -101,13 +101,14 @@ TEST_CASE("match names the operand and the axis that do not fit", "[typed]") {
   };
   CHECK(error({4, 6}, {4, 8}) == "no error");
   CHECK(error({4, 6}, {5, 8}) ==
-        "match: the size differs from the pattern's at axis 0 of operand 1: 5 and 4 (needs 5 == S, with D = 4, H = 2, "
+        "match: the size differs from the pattern's at axis 0 in operand 1: 5 and 4 (needs 5 == S, with D = 4, H = 2, "
         "S = 4)");
-  CHECK_THAT(error({4, 7}, {4, 8}), mentions("at axis 1 of operand 0: 7 and 6"));
-  CHECK_THAT(error({4, 6}, {4}), mentions("the rank differs from the pattern's of operand 1: 1 and 2"));
+  CHECK_THAT(error_of([] { return match(shape(S, H), Shape{2, D}); }), mentions("symbolic at axis 1"));
+  CHECK_THAT(error({4, 7}, {4, 8}), mentions("at axis 1 in operand 0: 7 and 6"));
+  CHECK_THAT(error({4, 6}, {4}), mentions("the rank differs from the pattern's in operand 1: 1 and 2"));
   CHECK_THAT(error({65, 6}, {65, 8}), mentions("does not hold: 65 and 64"));
   CHECK_THAT(error({4, 0}, {4, 0}), mentions("multiplied by 0"));
-  CHECK_THAT(error({-4, 6}, {-4, 8}), mentions("at axis 0 of operand 0: -4 and 0"));
+  CHECK_THAT(error({-4, 6}, {-4, 8}), mentions("at axis 0 in operand 0: -4 and 0"));
 }
 
 }  // namespace

@@ -91,7 +91,7 @@ constexpr std::size_t first_unmet(const Vector<Requirement>& requirements, const
   }
   const Claim& shown = shown_part(unmet.claim);
   std::string text = describe(unmet.origin);
-  if (unmet.origin.node >= 0) (text += " of operand ") += std::to_string(unmet.origin.node);
+  if (unmet.origin.node >= 0) (text += " in operand ") += std::to_string(unmet.origin.node);
   (text += ": ") += std::to_string(try_evaluate(shown.left, bindings).value);
   (text += " and ") += std::to_string(try_evaluate(shown.right, bindings).value);
   (text += " (needs ") += to_string(unmet.claim);

@@ -8,6 +8,7 @@ namespace symshape {
 namespace fault {
 inline constexpr Fault match_rank_differs{"match", "the rank differs from the pattern's"};
 inline constexpr Fault match_size_differs{"match", "the size differs from the pattern's"};
+inline constexpr Fault match_size_is_not_an_integer{"match", "the size is symbolic"};
 inline constexpr Fault match_cannot_solve_for_name{"match", "no axis determines the name"};
 inline constexpr Fault match_name_is_multiplied_by_zero{"match", "a name is multiplied by 0 and so has no one value"};
 inline constexpr Fault match_stride_is_not_contiguous{"match", "the stride is not the contiguous one"};

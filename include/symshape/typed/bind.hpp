@@ -122,7 +122,7 @@ constexpr auto bind_trees(const Shape& shape, const Values&... values) {
 template <class... Items>
 constexpr Facts facts_of(List<Items...> /*items*/, [[maybe_unused]] const Dims& slots) {
   Facts facts;
-  (add_fact(facts, Items::lower(slots.begin())), ...);
+  (add_fact<Items>(facts, slots.begin()), ...);
   return facts;
 }
 

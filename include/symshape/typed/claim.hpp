@@ -43,5 +43,21 @@ SYMSHAPE_INLINE constexpr auto operator!(C /*claim*/) {
   return Lifted<NegationJob<C>, 48>{};
 }
 
+template <class... Claims>
+struct Assumed : Joined<Relation::all, Claims...> {
+  constexpr operator Facts() const {
+    Facts facts;
+    (add_fact<Claims>(facts, nullptr), ...);
+    return facts;
+  }
+};
+
 }  // namespace detail
+
+/// Facts as an empty type, which a constexpr variable can hold. They serve both `prove` and `assuming`.
+template <template <Relation, class...> class First, Relation R, class... Operands, detail::ClaimType... Rest>
+SYMSHAPE_INLINE constexpr auto assume(const First<R, Operands...>& /*first*/, const Rest&... /*rest*/) {
+  return detail::Assumed<First<R, Operands...>, Rest...>{};
+}
+
 }  // namespace symshape

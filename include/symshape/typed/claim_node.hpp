@@ -1,7 +1,7 @@
 // Claims and requirements as empty types.
 #pragma once
 
-#include <symshape/solve/fact.hpp>
+#include <symshape/solve/facts.hpp>
 #include <symshape/typed/node.hpp>
 
 namespace symshape::detail {
@@ -38,6 +38,7 @@ struct Joined {
 template <const Fault* F, std::int32_t Axis, std::int32_t Operand, class C>
 struct Need {
   using operand_types = List<C>;
+  using claim_type = C;
 
   static constexpr Requirement lower(const Dim* slots) { return {C::lower(slots), {F, Axis, Operand}}; }
   SYMSHAPE_INLINE static constexpr Origin origin() {
@@ -48,6 +49,17 @@ struct Need {
 #endif
   }
 };
+
+/// A call of its own for each need or claim ends the life of its temporaries. In one fold expression, a long list of
+/// them would outgrow the stack of nvcc's constant evaluator.
+template <class Item>
+constexpr void add_fact(Facts& facts, const Dim* slots) {
+  if constexpr (ClaimType<Item>) {
+    facts.add(Item::lower(slots));
+  } else {
+    facts.add(Item::claim_type::lower(slots));
+  }
+}
 
 /// What a typed shape knows, as values.
 struct Knowledge {
@@ -63,9 +75,13 @@ struct Knowledge {
   constexpr void add(const Claim& claim) {
     if (!checked.contains(claim)) checked.push_back(claim);
   }
+  template <class Item>
+  constexpr void add_item(const Dim* slots) {
+    add(Item::lower(slots));
+  }
   template <class... Items>
   constexpr void add_all(List<Items...> /*items*/, [[maybe_unused]] const Dim* slots) {
-    (add(Items::lower(slots)), ...);
+    (add_item<Items>(slots), ...);
   }
 };
 

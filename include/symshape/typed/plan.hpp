@@ -3,8 +3,8 @@
 #pragma once
 
 #include <symshape/solve/glance.hpp>
+#include <symshape/typed/cheap_tests.hpp>
 #include <symshape/typed/execute.hpp>
-#include <symshape/typed/tests.hpp>
 
 namespace symshape::detail {
 
@@ -157,7 +157,7 @@ struct PlanJob<Keys, Known, List<Checks...>, List<Sizes...>, MayMerge> {
     knowledge.add_all(Known{}, slots.begin());
     for (const Claim& claim : knowledge.checked) planner.assume(claim);
     Vector<Claim> tests;
-    (tests.push_back(cheapest_test(Checks::lower(slots.begin()).claim)), ...);
+    (add_test<Checks>(tests, slots.begin()), ...);
     if (MayMerge) tests = merged_bounds(tests, keys);
     const std::uint32_t lists = writer.put(0, Tag::list, 2);
     std::uint32_t at = writer.put(lists, Tag::list, tests.size());

@@ -13,21 +13,19 @@ constexpr Shapes as_shapes(Shape&& shape) {
   return shapes;
 }
 constexpr Shapes as_shapes(Shapes&& shapes) { return static_cast<Shapes&&>(shapes); }
+/// Empties the array, whose elements nvcc does not destroy in constant evaluation.
 template <std::size_t N>
-constexpr Shapes as_shapes(const std::array<Shape, N>& shapes) {
-  Shapes copy;
-  for (const Shape& shape : shapes) copy.push_back(shape);
-  return copy;
+constexpr Shapes as_shapes(std::array<Shape, N>&& shapes) {
+  Shapes moved;
+  for (Shape& shape : shapes) moved.push_back(static_cast<Shape&&>(shape));
+  return moved;
 }
-
-constexpr void add_fact(Facts& facts, const Requirement& requirement) { facts.add(requirement.claim); }
-constexpr void add_fact(Facts& facts, const Claim& claim) { facts.add(claim); }
 
 template <class Items>
 struct FactLoader;
 template <class... Items>
 struct FactLoader<List<Items...>> {
-  static constexpr void load([[maybe_unused]] Facts& facts) { (add_fact(facts, Items::lower(nullptr)), ...); }
+  static constexpr void load([[maybe_unused]] Facts& facts) { (add_fact<Items>(facts, nullptr), ...); }
 };
 
 template <class Inputs>

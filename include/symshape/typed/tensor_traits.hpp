@@ -20,11 +20,10 @@ struct TensorTraits<List> {
   static constexpr auto extent(const List& sizes, std::size_t axis) { return std::begin(sizes)[axis]; }
 };
 
-/// Throws unless the sizes are constants.
 template <std::derived_from<Shape> S>
 struct TensorTraits<S> {
   static constexpr std::size_t rank(const Shape& shape) { return shape.rank(); }
-  static constexpr std::int64_t extent(const Shape& shape, std::size_t axis) { return constant_value(shape[axis]); }
+  static constexpr std::int64_t extent(const Shape& shape, std::size_t axis) { return shape[axis].scale; }
 };
 
 namespace detail {
@@ -50,7 +49,7 @@ struct Mismatch {
   __trap();
   __builtin_unreachable();
 #else
-  std::string text = describe(mismatch.origin) + " of operand " + std::to_string(mismatch.origin.node);
+  std::string text = describe(mismatch.origin) + " in operand " + std::to_string(mismatch.origin.node);
   if (mismatch.found != mismatch.wanted) {
     text += ": " + std::to_string(mismatch.found) + " and " + std::to_string(mismatch.wanted);
   }
@@ -115,6 +114,11 @@ SYMSHAPE_INLINE constexpr auto read_tensor(const T& tensor, std::index_sequence<
     using Traits = TensorTraits<T>;
     const auto rank = static_cast<i64>(Traits::rank(tensor));
     if (rank != i64{sizeof...(Axis)}) mismatch.set<&fault::match_rank_differs>(operand, -1, rank, sizeof...(Axis));
+    if constexpr (std::derived_from<T, Shape>) {
+      for (const Dim& dim : tensor) {
+        if (!is_constant(dim)) mismatch.set<&fault::match_size_is_not_an_integer>(operand, &dim - tensor.begin());
+      }
+    }
     if constexpr (!std::is_void_v<Element>) {
       if (!Traits::template holds<Element>(tensor)) mismatch.set<&fault::match_element_type_differs>(operand, -1);
     }

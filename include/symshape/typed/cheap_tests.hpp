@@ -31,6 +31,11 @@ constexpr Claim cheapest_test(const Claim& claim) {
   }
 }
 
+template <class Check>
+constexpr void add_test(Vector<Claim>& tests, const Dim* slots) {
+  tests.push_back(cheapest_test(Check::claim_type::lower(slots)));
+}
+
 /// Keeps the strongest lower bound on each stored value. These tests rely on nothing, and go first.
 constexpr Vector<Claim> merged_bounds(const Vector<Claim>& tests, const Dims& keys) {
   Vector<Claim> merged;
