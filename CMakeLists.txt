@@ -39,7 +39,10 @@ set(SYMSHAPE_WARNINGS -Wall -Wextra -Wpedantic)
 if(SYMSHAPE_WARNINGS_AS_ERRORS)
   list(APPEND SYMSHAPE_WARNINGS -Werror)
 endif()
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${SYMSHAPE_WARNINGS}>")
+add_compile_options(${SYMSHAPE_WARNINGS})
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)  # g++ 12 warns falsely of `"text" + std::string`.
+endif()
 
 function(symshape_left_out part package)
   message(STATUS "symshape: leaving out ${part} for want of ${package}")

@@ -25,7 +25,7 @@ InferenceOptions::Input parse_input(const std::string& argument) {
   detail::SignatureParser parser(argument, no_known_symbols);
   parser.position = colon + 1;
   const bool has_brackets = parser.accept("[");
-  detail::TensorPattern pattern = parser.sizes();
+  detail::SignatureOperand pattern = parser.sizes();
   if (has_brackets && !parser.accept("]")) parser.fail("expected , or ]");
   if (pattern.ellipsis) parser.fail("an input needs every size");
   parser.finish();

@@ -16,7 +16,7 @@ struct NamedSize {
 };
 
 SYMSHAPE_MAY_CALL_HOST
-template <detail::Literal Name, DimLike Size>
+template <detail::FixedText Name, DimLike Size>
 requires detail::Identifier<Name> SYMSHAPE_INLINE constexpr auto named(const Size& size) {
   return NamedSize<detail::Spread<Sym, Name>, Size>{{}, size};
 }
@@ -42,7 +42,7 @@ struct Operand<PatternText<Letters...>> : Inert {
 
 }  // namespace detail
 
-template <detail::Literal Equation, ShapeLike... Operands>
+template <detail::FixedText Equation, ShapeLike... Operands>
 SYMSHAPE_INLINE constexpr auto einsum(const Operands&... operands) {
   return detail::call<rules::einsum>(detail::Spread<detail::PatternText, Equation>{}, symshape::list(operands...));
 }
@@ -53,7 +53,7 @@ constexpr auto einsum(std::string_view equation, const Operands&... operands) {
 }
 
 #define SYMSHAPE_PATTERN_OP(function, rule)                                                                            \
-  template <detail::Literal Pattern, ShapeLike X, class... Names, class... Given>                                      \
+  template <detail::FixedText Pattern, ShapeLike X, class... Names, class... Given>                                      \
   SYMSHAPE_INLINE constexpr auto function(const X& x, const NamedSize<Names, Given>&... given) {                       \
     return detail::call<rules::rule>(x, detail::Spread<detail::PatternText, Pattern>{}, symshape::list(given.name...), \
                                      symshape::list(given.size...));                                                   \

@@ -13,7 +13,7 @@ from types import CodeType
 from typing import Any
 
 import onnx
-import onnxruntime  # type: ignore[import-untyped]
+import onnxruntime
 
 Binding = dict[str, int]
 Answer = dict[str, Any]

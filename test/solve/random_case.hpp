@@ -80,7 +80,7 @@ class RandomCase {
     const Op op = ops[below(ops.size())];
     const Formula left = term(depth - 1);
     const bool scales = op >= Op::multiply && op <= Op::modulo;
-    const Formula whole(op, left, below(scales ? 3 : 10) < 2 ? number() : term(depth - 1));
+    Formula whole(op, left, below(scales ? 3 : 10) < 2 ? number() : term(depth - 1));
     if (depth < 3 && pool_.size() < 6) pool_.push_back(whole);
     return whole;
   }

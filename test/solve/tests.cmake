@@ -18,10 +18,22 @@ foreach(compiler GCC CLANG NVCC)
             ${CMAKE_CURRENT_LIST_DIR}/constant_evaluation.cpp)
 endforeach()
 
-if(SYMSHAPE_CORPUS)
+if(TARGET symshape_cli)
+  add_test(NAME solve_command_proves COMMAND symshape_cli prove --assume "H % 32 == 0" -- "-H % 8 == 0")
+  add_test(NAME solve_command_shows_counterexample COMMAND symshape_cli prove --assume "N >= 1" "N//2 >= 1")
+  add_test(NAME solve_command_names_contradiction
+    COMMAND symshape_cli prove --assume "a > 3" --assume "b > 0" --assume "a < 2" "b > 1")
+  set_tests_properties(solve_command_proves PROPERTIES PASS_REGULAR_EXPRESSION "^proved\n$")
+  set_tests_properties(solve_command_shows_counterexample PROPERTIES
+    PASS_REGULAR_EXPRESSION "^unknown\nfalse at N = 1\n$")
+  set_tests_properties(solve_command_names_contradiction PROPERTIES
+    PASS_REGULAR_EXPRESSION "contradict each other: a > 3. a < 2\n$")
+endif()
+
+if(SYMSHAPE_CORPUS AND TARGET symshape_cli)
   add_test(NAME solve_algebra_corpus
     COMMAND python3 ${SYMSHAPE_CORPUS}/../tools/score_algebra.py ${SYMSHAPE_CORPUS}/algebra.jsonl --min-proved 97
-            -- ${PROJECT_BINARY_DIR}/example/symshape prove)
+            -- $<TARGET_FILE:symshape_cli> prove)
 endif()
 
 # The programs that use Z3 are built only when asked for by name.

@@ -19,7 +19,7 @@ inline constexpr Fault signature_is_not_met{"signature", "a size does not fit th
 namespace detail {
 
 /// One operand or result of a signature.
-struct TensorPattern {
+struct SignatureOperand {
   DType dtype = DType::unknown;
   Dims sizes;                           // `unnamed_size()` for `?`.
   std::optional<std::size_t> ellipsis;  // The number of sizes in front of `...`.
@@ -30,8 +30,8 @@ class SignatureParser : public ExpressionParser {
   using ExpressionParser::ExpressionParser;
 
   /// Sizes up to a closing bracket or the end.
-  TensorPattern sizes() {
-    TensorPattern pattern;
+  SignatureOperand sizes() {
+    SignatureOperand pattern;
     if (peek() == ']' || peek() == '\0') return pattern;
     do {
       if (accept("...")) {
@@ -44,8 +44,8 @@ class SignatureParser : public ExpressionParser {
     return pattern;
   }
 
-  std::vector<TensorPattern> patterns() {
-    std::vector<TensorPattern> list;
+  std::vector<SignatureOperand> patterns() {
+    std::vector<SignatureOperand> list;
     if (peek() == '-') return list;
     do {
       peek();
@@ -67,11 +67,11 @@ class SignatureMatch {
  public:
   explicit SignatureMatch(OpCall& call) : call_(call) {}
 
-  void read_inputs(const std::vector<TensorPattern>& patterns) {
+  void read_inputs(const std::vector<SignatureOperand>& patterns) {
     std::vector<Replacement> pairs;  // A pattern's size, and the input's.
     for (std::size_t i = 0; i < patterns.size(); ++i) {
       if (!call_.has_input(i) || !call_.input(i).has_rank()) continue;
-      const TensorPattern& pattern = patterns[i];
+      const SignatureOperand& pattern = patterns[i];
       const std::size_t count = pattern.sizes.size();
       const Shape& shape = call_.shape(i, count, pattern.ellipsis ? max_rank : count);
       const std::size_t front = pattern.ellipsis.value_or(count);
@@ -88,7 +88,7 @@ class SignatureMatch {
     }
   }
 
-  void write_output(std::size_t index, const TensorPattern& pattern) {
+  void write_output(std::size_t index, const SignatureOperand& pattern) {
     if (pattern.ellipsis && !ellipsis_) return;
     Dims dims;
     for (const Dim& size : pattern.sizes) {
@@ -167,9 +167,9 @@ inline void add_signature(OpTable& table, std::string_view signature) {
   name = name.substr(0, name.find_last_not_of(" \t") + 1);
   if (colon == std::string_view::npos || name.empty()) parser.fail("expected the op's name and a colon");
   parser.position = colon + 1;
-  const std::vector<detail::TensorPattern> inputs = parser.patterns();
+  const std::vector<detail::SignatureOperand> inputs = parser.patterns();
   if (!parser.accept("->")) parser.fail("expected ->");
-  const std::vector<detail::TensorPattern> outputs = parser.patterns();
+  const std::vector<detail::SignatureOperand> outputs = parser.patterns();
   parser.finish();
   table.add(name, [inputs, outputs](OpCall& call) {
     const DType usual = call.has_input(0) ? call.dtype(0) : DType::unknown;

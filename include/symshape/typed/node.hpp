@@ -54,7 +54,7 @@ struct Slot {
 };
 
 template <Kind K, class... Operands>
-struct Operation {
+struct Compound {
   using is_dim_expr = void;
   using operand_types = List<Operands...>;
 
@@ -88,41 +88,41 @@ struct SignedSym : detail::Symbol<SignedSym<Name...>, true, Name...> {
 };
 
 template <class... Terms>
-struct Add : detail::Operation<Kind::add, Terms...> {};
+struct Add : detail::Compound<Kind::add, Terms...> {};
 template <class... Factors>
-struct Mul : detail::Operation<Kind::mul, Factors...> {};
+struct Mul : detail::Compound<Kind::mul, Factors...> {};
 template <class A, class B>
-struct FloorDiv : detail::Operation<Kind::floor_div, A, B> {};
+struct FloorDiv : detail::Compound<Kind::floor_div, A, B> {};
 template <class A, class B>
-struct Mod : detail::Operation<Kind::mod, A, B> {};
+struct Mod : detail::Compound<Kind::mod, A, B> {};
 template <class... Operands>
-struct Min : detail::Operation<Kind::min, Operands...> {};
+struct Min : detail::Compound<Kind::min, Operands...> {};
 template <class... Operands>
-struct Max : detail::Operation<Kind::max, Operands...> {};
+struct Max : detail::Compound<Kind::max, Operands...> {};
 template <class... Operands>
-struct Broadcast : detail::Operation<Kind::broadcast, Operands...> {};
+struct Broadcast : detail::Compound<Kind::broadcast, Operands...> {};
 
 namespace detail {
 
 /// A string literal as a template argument. It is spread into characters at once, since nvcc cannot launch a kernel
 /// template whose arguments hold one.
 template <std::size_t N>
-struct Literal {
+struct FixedText {
   static constexpr std::size_t size = N - 1;
   char letters[N] = {};
 
-  constexpr Literal(const char (&text)[N]) {
+  constexpr FixedText(const char (&text)[N]) {
     for (std::size_t i = 0; i < N; ++i) letters[i] = text[i];
   }
 };
 
-template <template <char...> class Target, Literal Text, std::size_t... I>
+template <template <char...> class Target, FixedText Text, std::size_t... I>
 Target<Text.letters[I]...> spread(std::index_sequence<I...>);
 
-template <template <char...> class Target, Literal Text>
+template <template <char...> class Target, FixedText Text>
 using Spread = decltype(spread<Target, Text>(std::make_index_sequence<Text.size>{}));
 
-template <Literal Name>
+template <FixedText Name>
 concept Identifier = is_identifier({Name.letters, Name.size});
 
 template <class T>
@@ -151,11 +151,11 @@ using NodeOf = typename AsNode<T>::type;
 template <std::int64_t N>
 SYMSHAPE_CONSTANT Int<N> c{};
 
-template <detail::Literal Name>
+template <detail::FixedText Name>
 requires detail::Identifier<Name>
 inline constexpr detail::Spread<Sym, Name> sym{};
 
-template <detail::Literal Name>
+template <detail::FixedText Name>
 requires detail::Identifier<Name>
 inline constexpr detail::Spread<SignedSym, Name> signed_sym{};
 

@@ -78,7 +78,7 @@ SYMSHAPE_INLINE constexpr auto value_in(const S& shape) {
   if constexpr (Constant<Expression> || Keys::size == 0) {
     return Expression{};
   } else if constexpr (list_contains<Expression, Keys>) {
-    return shape.values[position_of<Expression, Keys>];
+    return shape.values[key_position<Expression, Keys>];
   } else if constexpr (Unbound<Expression, Keys>::size == 0) {
     using Instruction = At<0, At<1, Plan<Keys, typename ShapeTraits<S>::Items, List<>, List<Expression>>>>;
     bool ok = true;

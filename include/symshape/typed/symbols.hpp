@@ -49,7 +49,7 @@ struct IsKey {
 
 /// Where a key's value is stored.
 template <class Key, class Keys>
-inline constexpr std::size_t position_of =
+inline constexpr std::size_t key_position =
     std::remove_cvref_t<decltype(boost::hana::index_if(as_hana_tuple(Keys{}), IsKey<Key>{}).value())>::value;
 
 }  // namespace symshape::detail

@@ -110,6 +110,38 @@ class Adaptive(Layer):  # type: ignore[misc]
         return y.reshape([-1, 8])
 
 
+class Generator(Layer):  # type: ignore[misc]
+    """Doubles the length of its prompt, a token at a time."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.words, self.head = nn.Embedding(50, 8), nn.Linear(8, 50)
+
+    def forward(self, ids: Any) -> Any:
+        for _ in range(ids.shape[1]):
+            ids = paddle.concat([ids, self.head(self.words(ids).mean(1)).argmax(-1, keepdim=True)], 1)
+        return ids
+
+
+class Patches(Layer):  # type: ignore[misc]
+    """A block of a vision Transformer, whose tokens become an image again."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.embed, self.qkv = nn.Conv2D(3, 16, 8, 8), nn.Linear(16, 48)
+        self.token, self.positions = self.create_parameter([1, 1, 16]), self.create_parameter([1, 16, 4, 4])
+
+    def forward(self, image: Any) -> Any:
+        x = self.embed(image)
+        batch, _, height, width = x.shape
+        x = (x + nn.functional.interpolate(self.positions, [height, width], mode="bicubic")).flatten(2)
+        x = paddle.concat([self.token.expand([batch, -1, -1]), x.transpose([0, 2, 1])], 1)
+        qkv = self.qkv(x).reshape([-1, x.shape[1], 3, 4, 4]).transpose([2, 0, 3, 1, 4])
+        y = nn.functional.softmax(paddle.matmul(qkv[0], qkv[1], transpose_y=True)) @ qkv[2]
+        y = y.transpose([0, 1, 3, 2]).reshape([0, 16, -1])[:, :, 1:].reshape([batch, 16, height, width])
+        return nn.functional.interpolate(y, scale_factor=8)
+
+
 # Each input has a type and a shape, whose letters are dynamic. Then come the sizes to run at.
 Inputs = dict[str, tuple[str, list[Any]]]
 IDS: Inputs = {"ids": ("int64", ["B", "T"])}
@@ -187,6 +219,9 @@ def main() -> None:
         record("lstm", Tagger, IDS, SHORT),
         record("lstm_cell_loop", Unrolled, STEPS, SHORT),
         record("if_and_while", Adaptive, STEPS, SHORT + [{"B": b, "T": 4} for b in range(1, 5)]),
+        record("generation_loop", Generator, IDS, SHORT),
+        record("mfcc", lambda: paddle.audio.features.MFCC(16000, 13, 256, 128, n_mels=20), AUDIO, LONG),
+        record("vision_transformer", Patches, {"image": ("float32", ["B", 3, "H", "W"])}, IMAGES),
     ]
     for name in VISION.split():
         # Paddle cannot export ShuffleNet with a dynamic height and width.

@@ -12,9 +12,9 @@ inline Dims explicit_padding(const OpCall& call) {
   return call.text_attribute("auto_pad", "") == "VALID" ? Dims() : list_attribute<Dims>(call, "pads");
 }
 
-/// Where an input's rank is unknown but the operator fixes it, the input with a new symbol for each size.
+/// An input whose rank the operator fixes. Where not even that is known of it, each size is a new symbol.
 inline Shape shape_of_rank(OpCall& call, std::size_t input, std::size_t rank) {
-  if (call.input(input).has_rank()) return call.shape(input);
+  if (call.input(input).has_rank()) return call.shape(input, rank, rank);
   return call.instantiate({DType::unknown, Dims(rank, unnamed_size())}).shape();
 }
 
@@ -105,7 +105,7 @@ inline void max_pool_op(OpCall& call) {
 
 inline void global_pool_op(OpCall& call) {
   if (!inherit_dtype(call)) return;
-  set_spatial_shape(call, 0, flag(call, "channels_last"),
+  set_spatial_shape(call, call.shape(0).rank(), flag(call, "channels_last"),
                     [&call](const Shape& x) { return spliced(x, 2, x.rank(), Dims(call.shape(0, 2).rank() - 2, 1)); });
 }
 

@@ -130,7 +130,7 @@ inline Tensor padded(const Tensor& x, const Dims& before, const Element& value, 
 }
 
 /// An index that may count from the end, as a position; invalid where it is unknown.
-inline Dim position_of(Context& context, const Element& index, const Dim& size) {
+inline Dim picked_position(Context& context, const Element& index, const Dim& size) {
   if (!index.is_integer()) return unnamed_size();
   const Dim& value = index.integer();
   if (is_constant(value)) return value.scale < 0 ? value + size : value;
@@ -150,7 +150,7 @@ inline Tensor gathered(Context& context, const Tensor& x, const Tensor& indices,
   const std::span<const Element> picks = indices.elements();
   Elements elements(*count);
   for (std::size_t i = 0; i < *count; ++i) {
-    const Dim position = position_of(context, picks[i / width % picks.size()], size);
+    const Dim position = picked_position(context, picks[i / width % picks.size()], size);
     elements[i] =
         element_at(x, x.rank() == 1 ? position : (size * (i / width / picks.size()) + position) * inner + i % width);
   }

@@ -1,0 +1,49 @@
+#include <filesystem>
+#include <random>
+
+#include <symshape/onnx/onnx.hpp>
+
+#include "support/catch.hpp"
+
+namespace model_test {
+
+namespace ss = symshape;
+
+const std::string models = SYMSHAPE_SOURCE_DIR "/example/models/";
+
+TEST_CASE("a model is read, inferred and annotated", "[onnx]") {
+  const std::string path = models + "stft_frontend.onnx";
+  const std::string annotated = "annotated_" + std::to_string(::getpid()) + ".onnx";
+  // [onnx]
+  const ss::onnx::Model model = ss::onnx::Model::load(path);
+  const ss::Inference inference = ss::onnx::infer(model);
+  const ss::Dim frames = inference["output_0"].shape()[1];  // (samples + 160)//320
+  ss::onnx::save_annotated(model, inference, annotated);
+  // [/onnx]
+  CHECK(ss::evaluate(frames, {{"samples", 16000}}) == 50);
+  const ss::onnx::Model again = ss::onnx::Model::load(annotated);
+  std::filesystem::remove(annotated);
+  const ss::Tensor declared = again.graph().declared(again.graph().find_value("output_0")).decode();
+  CHECK(ss::symbol_name(declared.shape()[1]) == ss::to_string(frames));
+}
+
+TEST_CASE("a damaged model is inferred or refused", "[onnx]") {
+  const ss::onnx::Model sound = ss::onnx::Model::load(models + "stft_frontend.onnx");
+  std::mt19937 random(1);
+  int refused = 0;
+  constexpr int trials = 300;
+  for (int trial = 0; trial < trials; ++trial) {
+    std::string bytes(sound.bytes());
+    bytes[random() % bytes.size()] = static_cast<char>(random());
+    const std::string error = ss::test::error_of([&bytes] {
+      const ss::onnx::Model model = ss::onnx::Model::parse(bytes);
+      return ss::onnx::infer(model).constraints();
+    });
+    refused += error != "no error" ? 1 : 0;
+    REQUIRE(error.find('\n') == std::string::npos);
+  }
+  CHECK(refused > 0);
+  CHECK(refused < trials);
+}
+
+}  // namespace model_test

@@ -1,0 +1,3 @@
+if(TARGET symshape::onnx)
+  symshape_add_tests(onnx symshape::onnx)
+endif()

@@ -1,0 +1,3 @@
+#include <symshape/paddle/paddle.hpp>
+
+#include "support/catch.hpp"
