@@ -1,24 +1,24 @@
 cmake_minimum_required(VERSION 3.22)
-project(symshape VERSION 0.1.0 DESCRIPTION "Symbolic tensor shapes" LANGUAGES CXX)
+project(symshape VERSION 1.0.0 DESCRIPTION "Symbolic tensor shapes" LANGUAGES CXX)
 
-# Only Hana's headers are needed, so any Boost layout will do.
-find_path(SYMSHAPE_HANA_INCLUDE_DIR boost/hana.hpp)
-if(NOT SYMSHAPE_HANA_INCLUDE_DIR)
-  message(FATAL_ERROR "symshape needs Boost.Hana (Debian: libboost-dev; conda-forge: libboost-headers).")
-endif()
+include(GNUInstallDirs)
 
 add_library(symshape INTERFACE)
 add_library(symshape::symshape ALIAS symshape)
 target_compile_features(symshape INTERFACE cxx_std_20)
-target_include_directories(symshape INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_include_directories(symshape INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+set(SYMSHAPE_PART_SCOPE GLOBAL)  # So that a project that embeds this one sees the parts.
+include(.cmake/symshape-parts.cmake)
+if(NOT SYMSHAPE_HANA_INCLUDE_DIR)
+  message(FATAL_ERROR "${SYMSHAPE_HANA_IS_MISSING}")
+endif()
 target_include_directories(symshape SYSTEM INTERFACE $<BUILD_INTERFACE:${SYMSHAPE_HANA_INCLUDE_DIR}>)
 
-find_path(SYMSHAPE_PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp)
-if(SYMSHAPE_PROTOZERO_INCLUDE_DIR)
-  add_library(symshape_onnx INTERFACE)
-  add_library(symshape::onnx ALIAS symshape_onnx)
-  target_link_libraries(symshape_onnx INTERFACE symshape)
-  target_include_directories(symshape_onnx SYSTEM INTERFACE $<BUILD_INTERFACE:${SYMSHAPE_PROTOZERO_INCLUDE_DIR}>)
+option(SYMSHAPE_INSTALL "Install the headers and the package files" ${PROJECT_IS_TOP_LEVEL})
+if(SYMSHAPE_INSTALL)
+  include(.cmake/install.cmake)
 endif()
 
 option(SYMSHAPE_BUILD_EXAMPLES "Build the examples and the command" ${PROJECT_IS_TOP_LEVEL})
@@ -48,7 +48,6 @@ function(symshape_left_out part package)
   message(STATUS "symshape: leaving out ${part} for want of ${package}")
 endfunction()
 
-find_package(nlohmann_json 3 QUIET)
 find_package(CLI11 2 QUIET)
 find_package(Python3 COMPONENTS Interpreter QUIET)
 find_package(Threads REQUIRED)

@@ -2,24 +2,12 @@
 
 #include <symshape/graph/resolution.hpp>
 
+#include "text.hpp"
+
 namespace symshape::cli {
 namespace {
 
 constexpr std::size_t most_events_listed = 100;
-
-Report::Size report_size(const Dim& dim) {
-  if (is_constant(dim)) return dim.scale;
-  return is_valid(dim) ? Report::Size(to_string(dim)) : Report::Size();
-}
-
-/// For each block, its values in order.
-std::vector<std::vector<ValueIndex>> values_by_block(const Graph& graph) {
-  std::vector<std::vector<ValueIndex>> values(graph.block_count());
-  for (std::uint32_t i = 0; i < graph.value_count(); ++i) {
-    values[position_of(graph.block_of(ValueIndex{i}))].push_back(ValueIndex{i});
-  }
-  return values;
-}
 
 /// The attribute that holds the block; empty inside a function, whose values differ from call to call.
 std::string_view attribute_holding(const Graph& graph, BlockIndex block) {
@@ -36,6 +24,45 @@ std::string_view attribute_holding(const Graph& graph, BlockIndex block) {
 std::string place_of(const Graph& graph, NodeIndex node) {
   return node != NodeIndex::none ? describe(graph, node) : "the inputs";
 }
+
+std::string value_section(const std::string& title, const Inference& inference, const std::vector<ValueIndex>& values) {
+  Rows rows;
+  rows.reserve(values.size());
+  for (const ValueIndex value : values) {
+    rows.emplace_back(inference.graph().name(value), to_string(inference[value]));
+  }
+  return section(title, rows);
+}
+
+/// What is known of the symbols that stand for data-dependent sizes.
+std::vector<Fact> bounds_of(const Inference& inference) {
+  std::vector<Fact> bounds;
+  for (const Requirement& requirement : inference.findings().context.requirements()) {
+    if (requirement.origin.fault == &fault::data_dependent_size_out_of_bounds) bounds.push_back(requirement);
+  }
+  return bounds;
+}
+
+std::string tally(const Inference& inference, const std::vector<ValueIndex>& values) {
+  const Graph& graph = inference.graph();
+  const std::vector<Resolution> resolution = resolutions(inference);
+  const auto count = [&](Resolution wanted) {
+    return std::count_if(values.begin(), values.end(),
+                         [&](ValueIndex value) { return resolution[position_of(value)] == wanted; });
+  };
+  std::string text =
+      std::to_string(count(Resolution::exact)) + " of " + std::to_string(values.size()) + " values resolved";
+  if (const auto data = count(Resolution::data_dependent)) text += ", " + std::to_string(data) + " depend on data";
+  const auto lost = count(Resolution::lost);
+  text += lost != 0 ? ", " + std::to_string(lost) + " unknown\n" : "\n";
+  for (const Loss& loss : inference.losses()) {
+    if (lost != 0 && !loss.depends_on_data)
+      return text + "first lost at " + place_of(graph, loss.node) + ": " + loss.why + '\n';
+  }
+  return text;
+}
+
+}  // namespace
 
 std::string in_words(const Claim& claim) {
   if (detail::is_compound(claim)) {
@@ -62,61 +89,18 @@ std::string in_words(const Claim& claim) {
   return to_string(claim.left) + verbs[static_cast<int>(claim.relation)] + to_string(claim.right);
 }
 
-std::string printable(std::string_view name) {
-  std::string text(name);
-  for (char& letter : text) letter = static_cast<unsigned char>(letter) < ' ' ? '?' : letter;
-  return text;
-}
-
-std::string section(const std::string& title, const std::vector<std::pair<std::string, std::string>>& rows) {
-  constexpr std::size_t widest = 48;
-  std::size_t width = 0;
-  for (const auto& row : rows) width = std::max(width, std::min(row.first.size(), widest));
-  std::string text = rows.empty() ? "" : title + '\n';
-  for (const auto& [left, right] : rows) {
-    text.append("  ").append(left).append(width - std::min(width, left.size()) + 2, ' ').append(right) += '\n';
+std::vector<std::vector<ValueIndex>> values_by_block(const Graph& graph) {
+  std::vector<std::vector<ValueIndex>> values(graph.block_count());
+  for (std::uint32_t i = 0; i < graph.value_count(); ++i) {
+    values[position_of(graph.block_of(ValueIndex{i}))].push_back(ValueIndex{i});
   }
-  return text;
+  return values;
 }
 
-std::string value_section(const std::string& title, const Inference& inference, const std::vector<ValueIndex>& values) {
-  std::vector<std::pair<std::string, std::string>> rows;
-  rows.reserve(values.size());
-  for (const ValueIndex value : values) {
-    rows.emplace_back(printable(inference.graph().name(value)), to_string(inference[value]));
-  }
-  return section(title, rows);
+Report::Size report_size(const Dim& dim) {
+  if (is_constant(dim)) return dim.scale;
+  return is_valid(dim) ? Report::Size(to_string(dim)) : Report::Size();
 }
-
-/// What is known of the symbols that stand for data-dependent sizes.
-std::vector<Fact> bounds_of(const Inference& inference) {
-  std::vector<Fact> bounds;
-  for (const Requirement& requirement : inference.findings().context.requirements()) {
-    if (requirement.origin.fault == &fault::data_dependent_size_out_of_bounds) bounds.push_back(requirement);
-  }
-  return bounds;
-}
-
-std::string tally(const Inference& inference, const std::vector<ValueIndex>& values) {
-  const Graph& graph = inference.graph();
-  const std::vector<Resolution> resolution = resolutions(inference);
-  const auto count = [&](Resolution wanted) {
-    return std::count_if(values.begin(), values.end(),
-                         [&](ValueIndex value) { return resolution[position_of(value)] == wanted; });
-  };
-  std::string text =
-      std::to_string(count(Resolution::exact)) + " of " + std::to_string(values.size()) + " values resolved";
-  if (const auto data = count(Resolution::data_dependent)) text += ", " + std::to_string(data) + " depend on data";
-  const auto lost = count(Resolution::lost);
-  text += lost != 0 ? ", " + std::to_string(lost) + " unknown\n" : "\n";
-  for (const Loss& loss : inference.findings().losses) {
-    if (lost != 0 && !loss.depends_on_data)
-      return text + "first lost at " + place_of(graph, loss.node) + ": " + loss.why + '\n';
-  }
-  return text;
-}
-
-}  // namespace
 
 Report::Value report_value(std::string_view name, const Tensor& tensor) {
   Report::Value value;
@@ -150,16 +134,16 @@ Report make_report(const Session& session) {
   for (const Fact& fact : session.constraints()) report.constraints.push_back(to_string(fact));
   for (const Fact& fact : session.assumptions()) report.assumptions.push_back(to_string(fact));
   for (const Fact& fact : bounds_of(inference)) report.bounds.push_back(to_string(fact));
-  for (const InputSymbol& input : inference.symbols().list()) {
+  for (const InputSymbol& input : inference.input_symbols()) {
     const std::string symbol = to_string(input.symbol);
     if (!input.spelling.empty() && input.spelling != symbol) report.aliases.push_back({symbol, input.spelling});
   }
   for (const NodeIndex node : inference.unknown_ops()) report.unknown_ops.emplace_back(graph.op(node).name);
-  for (const Loss& loss : inference.findings().losses) {
+  for (const Loss& loss : inference.losses()) {
     if (loss.depends_on_data || report.losses.size() == most_events_listed) continue;
     report.losses.push_back({place_of(graph, loss.node), loss.why});
   }
-  for (const Clash& clash : inference.findings().clashes) {
+  for (const Clash& clash : inference.clashes()) {
     if (report.contradictions.size() < most_events_listed)
       report.contradictions.push_back({place_of(graph, clash.node), clash.why});
   }
@@ -179,8 +163,8 @@ std::string summary(const Session& session, bool all) {
   }
   text += value_section("outputs", inference, graph.block().outputs);
 
-  std::vector<std::pair<std::string, std::string>> aliases, requirements, assumptions, bounds;
-  for (const InputSymbol& input : inference.symbols().list()) {
+  Rows aliases, requirements, assumptions, bounds;
+  for (const InputSymbol& input : inference.input_symbols()) {
     const std::string symbol = to_string(input.symbol);
     if (input.spelling.empty() || input.spelling == symbol) continue;
     aliases.emplace_back(symbol, "stands for " + detail::quoted(input.spelling));

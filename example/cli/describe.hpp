@@ -8,6 +8,12 @@
 
 namespace symshape::cli {
 
+/// `T is at least 400`.
+std::string in_words(const Claim& claim);
+/// For each block, its values in order.
+std::vector<std::vector<ValueIndex>> values_by_block(const Graph& graph);
+
+Report::Size report_size(const Dim& dim);
 Report::Value report_value(std::string_view name, const Tensor& tensor);
 Report make_report(const Session& session);
 

@@ -7,37 +7,14 @@
 #include <symshape/graph/explain.hpp>
 
 #include "describe.hpp"
+#include "text.hpp"
 
 namespace symshape::cli {
 namespace {
 
-std::vector<std::string> warnings_of(const Session& session) {
-  constexpr std::size_t most_stale_shown = 3;
-  const Graph& graph = session.graph();
-  Inference& inference = session.inference();
-  std::vector<std::string> warnings;
-  for (const NodeIndex node : inference.unknown_ops()) {
-    warnings.push_back("the op " + detail::quoted(graph.op(node).name) + " is unknown; describe it with --op" +
-                       (session.options().trust_declared ? "" : ", or try --trust-file-shapes"));
-  }
-  const std::vector<ValueIndex> stale = stale_declarations(inference);
-  for (const ValueIndex value : std::span(stale).first(std::min(stale.size(), most_stale_shown))) {
-    warnings.push_back("stale shape in the file: " + detail::quoted(graph.name(value)) + " is declared " +
-                       to_string(inference.declared(value)) + " but is " + to_string(inference[value]));
-  }
-  if (stale.size() > most_stale_shown) {
-    warnings.push_back(std::to_string(stale.size() - most_stale_shown) + " more shapes in the file are stale");
-  }
-  return warnings;
-}
-
 std::string explanations(const Session& session, const std::vector<std::string>& names) {
   std::string text;
-  for (const std::string& name : names) {
-    const ValueIndex value = session.graph().find_value(name);
-    if (value == ValueIndex::none) detail::raise("no value is named " + detail::quoted(name) + "; --all lists them");
-    text += explain(session.inference(), value);
-  }
+  for (const std::string& name : names) text += explain(session.inference(), value_named(session.graph(), name));
   return text;
 }
 
@@ -65,10 +42,13 @@ int run_infer(const InferOptions& options) {
     session.infer_ms = std::min(session.infer_ms, again.infer_ms);
   }
   const std::string explained = explanations(session, options.explain);
-  std::vector<std::string> warnings = warnings_of(session);
+  std::vector<std::string> warnings = session.warnings();
   int status = session.report_contradictions();
   if (status == done && options.strict && !is_resolved(session)) status = unresolved;
-  if (!options.output.empty() && status != done) warnings.push_back(options.output + " is not written");
+  for (const std::string& path : {options.output, options.saved}) {
+    if (!path.empty() && status != done) warnings.push_back(path + " is not written");
+  }
+  if (!options.saved.empty() && status == done) save(session.inference(), options.saved);
   if (!options.output.empty() && status == done) {
     for (std::string& warning : session.model().save(session.inference(), options.output)) {
       warnings.push_back(std::move(warning));
@@ -93,7 +73,7 @@ int run_infer(const InferOptions& options) {
 
 int run_emit(const EmitOptions& options) {
   const Session session(options.model);
-  for (const std::string& warning : warnings_of(session)) warn(warning);
+  for (const std::string& warning : session.warnings()) warn(warning);
   const int status = session.report_contradictions();
   if (status != done) return status;
   const std::string file = options.model.path.substr(options.model.path.rfind('/') + 1);

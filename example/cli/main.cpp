@@ -1,12 +1,27 @@
 // The symshape command: its flags and exit status.
+#include <CLI/CLI.hpp>
 #include <cstdio>
 #include <exception>
 
-#include "model_flags.hpp"
-#include "prove_command.hpp"
+#include "options.hpp"
+#include "text.hpp"
 
 namespace symshape::cli {
 namespace {
+
+/// A flag that may be repeated, with one value each time.
+CLI::Option* add_list(CLI::App& command, const char* name, std::vector<std::string>& list, const char* form, const char* help) {
+  return command.add_option(name, list, help)->type_name(form)->allow_extra_args(false);
+}
+
+void add_model_flags(CLI::App& command, ModelOptions& options) {
+  command.add_option("MODEL", options.path, "An .onnx file, or a Paddle program's .json")->type_name("FILE")->required();
+  add_list(command, "--input", options.inputs, "NAME:SIZES", "Override an input's shape: \"x:batch,3,H,W\"");
+  add_list(command, "--bind", options.bindings, "NAME=N", "Give an input size a value: batch=8");
+  add_list(command, "--assume", options.facts, "FACT", "Add a fact about input sizes: \"H % 32 == 0\"");
+  add_list(command, "--op", options.signatures, "SIGNATURE", "Describe a custom op: \"my.Op: [B,T],[K] -> [B,T//2,K]\"");
+  command.add_flag("--trust-file-shapes", options.trust_file_shapes, "Take unknown ops' shapes from the file");
+}
 
 void add_infer_command(CLI::App& app, InferOptions& options, int& status) {
   CLI::App& command = *app.add_subcommand("infer", "Infer the shape of every value in a model");
@@ -14,14 +29,13 @@ void add_infer_command(CLI::App& app, InferOptions& options, int& status) {
   CLI::Option* const json = command.add_flag("--json", options.json, "Print everything as JSON");
   CLI::Option* const dot = command.add_flag("--dot", options.dot, "Print the graph for Graphviz")->excludes(json);
   command.add_flag("--all", options.all, "List every value");
-  command.add_option("--explain", options.explain, "Show how a value's sizes arose")
-      ->type_name("VALUE")
-      ->allow_extra_args(false)
+  add_list(command, "--explain", options.explain, "VALUE", "Show how a value's sizes arose")
       ->excludes(json)
       ->excludes(dot);
   command.add_flag("--strict", options.strict, "Exit with 3 if a size that does not depend on data is unknown");
   command.add_flag("--time", options.time, "Read and infer five times, and report the fastest");
   command.add_option("-o,--output", options.output, "Write the model with its shapes filled in")->type_name("FILE");
+  command.add_option("--save", options.saved, "Write the analysis, for eval")->type_name("FILE");
   command.callback([&] { status = run_infer(options); });
 }
 
@@ -32,9 +46,40 @@ void add_emit_command(CLI::App& app, EmitOptions& options, int& status) {
   command.callback([&] { status = run_emit(options); });
 }
 
+void add_eval_command(CLI::App& app, EvalOptions& options, int& status) {
+  CLI::App& command = *app.add_subcommand("eval", "Give every concrete shape from a saved analysis");
+  command.add_option("FILE", options.path, "What infer --save wrote")->type_name("FILE")->required();
+  add_list(command, "--bind", options.bindings, "NAME=N", "Give an input size a value: batch=8");
+  command.add_flag("--json", options.json, "Print JSON, as infer does");
+  command.callback([&] { status = run_eval(options); });
+}
+
+void add_shard_command(CLI::App& app, ShardOptions& options, int& status) {
+  CLI::App& command = *app.add_subcommand("shard", "Complete a model's placements on a mesh, and list its collectives");
+  add_model_flags(command, options.model);
+  add_list(command, "--mesh", options.mesh, "NAME=SIZE,...", "The mesh: dp=2,tp=4")->delimiter(',')->required();
+  add_list(command, "--split", options.splits, "VALUE:AXIS=NAME", "Split a value's axis over an axis of the mesh");
+  command.add_flag("--even", options.even, "Require that the splits are even");
+  command.add_option("--rank", options.rank, "Show this rank's shapes, not those of any rank")->type_name("N");
+  command.add_flag("--json", options.json, "Print everything as JSON");
+  command.add_flag("--all", options.all, "List every value");
+  command.callback([&] { status = run_shard(options); });
+}
+
+void add_prove_command(CLI::App& app, ProveOptions& options, int& status) {
+  CLI::App& command = *app.add_subcommand("prove", "Say whether a claim about sizes is proved, refuted or unknown");
+  add_list(command, "--assume", options.facts, "FACT", "A fact to take as true: \"H % 32 == 0\"");
+  command.add_option("CLAIM", options.claim, "Comparisons in Python syntax, joined by and, or, not")->required();
+  command.footer(
+      "Every name is an integer that is at least 0. Refuted means false wherever the facts hold.\n"
+      "After unknown, a second line gives values at which the claim is false, if some are found.\n"
+      "Put -- before a claim that starts with a minus sign.");
+  command.callback([&] { status = run_prove(options); });
+}
+
 int refuse(std::string cause) {
   for (char& letter : cause) letter = static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
-  std::fprintf(stderr, "symshape: %s\n", cause.c_str());
+  complain(cause + '\n');
   return unusable_input;
 }
 
@@ -46,9 +91,14 @@ int run(int argc, char** argv) {
   int status = done;
   InferOptions infer;
   EmitOptions emit;
+  EvalOptions eval;
+  ShardOptions shard;
+  ProveOptions prove;
   add_infer_command(app, infer, status);
   add_emit_command(app, emit, status);
-  add_prove_command(app, status);
+  add_eval_command(app, eval, status);
+  add_shard_command(app, shard, status);
+  add_prove_command(app, prove, status);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -1,11 +1,11 @@
-#include <symshape/onnx/control_flow.hpp>
+#include <symshape/onnx/vocabulary.hpp>
 #include <symshape/onnx/writer.hpp>
 
 #include "session.hpp"
 
 namespace symshape::cli {
 
-void add_onnx_ops(OpTable& table);
+const OpTable& onnx_ops();
 
 namespace {
 
@@ -22,16 +22,8 @@ class OnnxFrontEnd final : public FrontEnd {
   OnnxFrontEnd(detail::SharedBytes file, const std::string& path) : model_(std::move(file), path) {}
 
   Graph& graph() override { return model_.graph(); }
-
-  [[nodiscard]] const OpTable& op_table() const override {
-    static const OpTable table = [] {
-      OpTable made;
-      add_onnx_ops(made);
-      onnx::detail::add_control_flow(made);
-      return made;
-    }();
-    return table;
-  }
+  [[nodiscard]] const OpTable& op_table() const override { return onnx_ops(); }
+  [[nodiscard]] Vocabulary vocabulary() const override { return onnx::vocabulary(); }
 
   [[nodiscard]] std::vector<std::string> save(const Inference& inference, const std::string& path) const override {
     std::vector<std::string> missing;

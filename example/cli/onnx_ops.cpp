@@ -1,8 +1,8 @@
 // ONNX's op table, compiled apart from everything else.
-#include <symshape/onnx/ops/table.hpp>
+#include <symshape/onnx/table.hpp>
 
 namespace symshape::cli {
 
-void add_onnx_ops(OpTable& table) { onnx::detail::add_ops(table); }
+const OpTable& onnx_ops() { return onnx::op_table(); }
 
 }  // namespace symshape::cli

@@ -1,6 +1,8 @@
 // The command line, parsed.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +23,7 @@ struct ModelOptions {
 struct InferOptions {
   ModelOptions model;
   std::string output;
+  std::string saved;
   std::vector<std::string> explain;
   bool json = false;
   bool dot = false;
@@ -34,8 +37,32 @@ struct EmitOptions {
   std::string name_space;
 };
 
+struct EvalOptions {
+  std::string path;
+  std::vector<std::string> bindings;
+  bool json = false;
+};
+
+struct ShardOptions {
+  ModelOptions model;
+  std::vector<std::string> mesh;
+  std::vector<std::string> splits;
+  std::optional<std::int64_t> rank;
+  bool even = false;
+  bool json = false;
+  bool all = false;
+};
+
+struct ProveOptions {
+  std::vector<std::string> facts;
+  std::string claim;
+};
+
 /// They throw for unusable input.
 int run_infer(const InferOptions& options);
 int run_emit(const EmitOptions& options);
+int run_eval(const EvalOptions& options);
+int run_shard(const ShardOptions& options);
+int run_prove(const ProveOptions& options);
 
 }  // namespace symshape::cli

@@ -1,3 +1,4 @@
+#include <symshape/paddle/vocabulary.hpp>
 #include <symshape/paddle/writer.hpp>
 
 #include "session.hpp"
@@ -14,6 +15,7 @@ class PaddleFrontEnd final : public FrontEnd {
 
   Graph& graph() override { return program_.graph(); }
   [[nodiscard]] const OpTable& op_table() const override { return paddle_ops(); }
+  [[nodiscard]] Vocabulary vocabulary() const override { return paddle::vocabulary(); }
 
   [[nodiscard]] std::vector<std::string> save(const Inference& inference, const std::string& path) const override {
     paddle::save_annotated(program_, inference, path);

@@ -1,4 +1,4 @@
-// What `infer` found, as plain text and numbers, so that printing it needs none of the library.
+// What a command found, as plain text and numbers, so that printing it needs none of the library.
 #pragma once
 
 #include <cstdint>
@@ -51,7 +51,33 @@ struct Report {
   std::optional<double> infer_ms;
 };
 
+struct ShardReport {
+  struct MeshAxis {
+    std::string name;
+    Report::Size size;
+    Report::Size coordinate;
+  };
+  struct Value {
+    Report::Value whole;
+    std::vector<std::string> placements;
+    Report::Value local;
+  };
+  struct Collective {
+    std::string name;
+    std::string mesh_axis;
+    std::string user;
+    Report::Value before;
+    Report::Value after;
+  };
+
+  std::vector<MeshAxis> mesh;
+  std::vector<Value> values;
+  std::vector<Collective> collectives;
+  std::vector<std::string> constraints;
+};
+
 /// One line of JSON.
 std::string to_json(const Report& report);
+std::string to_json(const ShardReport& report);
 
 }  // namespace symshape::cli

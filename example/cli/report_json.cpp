@@ -42,6 +42,8 @@ Json events_json(const std::vector<Report::Event>& events) {
   return json;
 }
 
+std::string line_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'; }
+
 }  // namespace
 
 std::string to_json(const Report& report) {
@@ -67,7 +69,36 @@ std::string to_json(const Report& report) {
   if (report.read_ms) json["read_ms"] = *report.read_ms;
   if (report.infer_ms) json["infer_ms"] = *report.infer_ms;
   json["values"] = values_json(report.values);
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+  return line_of(json);
+}
+
+std::string to_json(const ShardReport& report) {
+  Json mesh = Json::array();
+  for (const auto& [name, size, coordinate] : report.mesh) {
+    mesh.push_back({{"name", name}, {"size", size_json(size)}, {"coordinate", size_json(coordinate)}});
+  }
+  Json::object_t values;
+  for (const ShardReport::Value& value : report.values) {
+    Json json = value_json(value.whole);
+    json["placements"] = value.placements;
+    json["local_shape"] = value_json(value.local)["shape"];
+    values.emplace_back(value.whole.name, std::move(json));
+  }
+  Json collectives = Json::array();
+  for (const ShardReport::Collective& collective : report.collectives) {
+    collectives.push_back({{"op", collective.name},
+                           {"mesh_axis", collective.mesh_axis},
+                           {"value", collective.before.name},
+                           {"for", collective.user.empty() ? Json() : Json(collective.user)},
+                           {"dtype", value_json(collective.before)["dtype"]},
+                           {"shape_before", value_json(collective.before)["shape"]},
+                           {"shape_after", value_json(collective.after)["shape"]}});
+  }
+  return line_of({{"version", 1},
+                  {"mesh", std::move(mesh)},
+                  {"collectives", std::move(collectives)},
+                  {"constraints", report.constraints},
+                  {"values", std::move(values)}});
 }
 
 }  // namespace symshape::cli

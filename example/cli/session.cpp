@@ -2,11 +2,13 @@
 
 #include <charconv>
 #include <chrono>
-#include <cstdio>
 
 #include <symshape/graph/explain.hpp>
+#include <symshape/graph/resolution.hpp>
 #include <symshape/graph/signature.hpp>
-#include <symshape/solve/parse_claim.hpp>
+#include <symshape/parse.hpp>
+
+#include "text.hpp"
 
 namespace symshape::cli {
 namespace {
@@ -81,15 +83,35 @@ Session::Session(const ModelOptions& flags) {
   assumptions_ = inference_->assumptions();
   infer_ms = milliseconds() - start - read_ms;
 
-  for (const Clash& clash : inference_->findings().clashes) {
+  for (const Clash& clash : inference_->clashes()) {
     if (clash.is_malformed) detail::raise(flags.path + ": " + describe(graph(), clash.node) + ": " + clash.why);
   }
 }
 
+std::vector<std::string> Session::warnings() const {
+  constexpr std::size_t most_stale_shown = 3;
+  const Graph& graph = model_->graph();
+  Inference& inference = *inference_;
+  std::vector<std::string> warnings;
+  for (const NodeIndex node : inference.unknown_ops()) {
+    warnings.push_back("the op " + detail::quoted(graph.op(node).name) + " is unknown; describe it with --op" +
+                       (options_.trust_declared ? "" : ", or try --trust-file-shapes"));
+  }
+  const std::vector<ValueIndex> stale = stale_declarations(inference);
+  for (const ValueIndex value : std::span(stale).first(std::min(stale.size(), most_stale_shown))) {
+    warnings.push_back("stale shape in the file: " + detail::quoted(graph.name(value)) + " is declared " +
+                       to_string(inference.declared(value)) + " but is " + to_string(inference[value]));
+  }
+  if (stale.size() > most_stale_shown) {
+    warnings.push_back(std::to_string(stale.size() - most_stale_shown) + " more shapes in the file are stale");
+  }
+  return warnings;
+}
+
 int Session::report_contradictions() const {
-  const std::vector<Clash>& clashes = inference_->findings().clashes;
+  const std::vector<Clash>& clashes = inference_->clashes();
   if (clashes.empty()) return done;
-  std::string text = "symshape: contradiction at " + explain(*inference_, clashes[0]);
+  std::string text = "contradiction at " + explain(*inference_, clashes[0]);
   if (!inference_->bindings().entries().empty()) {
     InferenceOptions unbound = options_;
     unbound.bindings = {};
@@ -97,12 +119,14 @@ int Session::report_contradictions() const {
     if (!advice.empty()) text += "the model cannot run with " + to_string(inference_->bindings()) + '\n' + advice;
   }
   if (clashes.size() > 1) text += "and " + std::to_string(clashes.size() - 1) + " more, which --json lists\n";
-  std::fwrite(text.data(), 1, text.size(), stderr);
+  complain(text);
   return contradiction;
 }
 
-void print(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stdout); }
-
-void warn(const std::string& text) { std::fprintf(stderr, "symshape: warning: %s\n", text.c_str()); }
+ValueIndex value_named(const Graph& graph, const std::string& name) {
+  const ValueIndex value = graph.find_value(name);
+  if (value == ValueIndex::none) detail::raise("no value is named " + detail::quoted(name) + "; infer --all lists them");
+  return value;
+}
 
 }  // namespace symshape::cli

@@ -7,6 +7,7 @@
 
 #include <symshape/graph/file.hpp>
 #include <symshape/graph/inference.hpp>
+#include <symshape/graph/vocabulary/vocabulary.hpp>
 
 #include "options.hpp"
 
@@ -19,6 +20,7 @@ class FrontEnd {
 
   virtual Graph& graph() = 0;
   [[nodiscard]] virtual const OpTable& op_table() const = 0;
+  [[nodiscard]] virtual Vocabulary vocabulary() const = 0;
   /// Writes the model with the inferred shapes, and returns any warnings.
   [[nodiscard]] virtual std::vector<std::string> save(const Inference& inference, const std::string& path) const = 0;
 };
@@ -41,6 +43,8 @@ class Session {
   [[nodiscard]] const Vector<Requirement>& constraints() const { return constraints_; }
   [[nodiscard]] const Vector<Fact>& assumptions() const { return assumptions_; }
 
+  /// About unknown ops and stale shapes.
+  [[nodiscard]] std::vector<std::string> warnings() const;
   /// Tells the user why the model cannot run, if so, and returns the exit status.
   [[nodiscard]] int report_contradictions() const;
 
@@ -59,7 +63,10 @@ class Session {
 /// From the arguments of `--bind`.
 Bindings parse_bindings(const std::vector<std::string>& arguments);
 
-void print(const std::string& text);
-void warn(const std::string& text);
+/// Throws if there is none.
+ValueIndex value_named(const Graph& graph, const std::string& name);
+
+/// Writes the analysis for `symshape eval`.
+void save(const Inference& inference, const std::string& path);
 
 }  // namespace symshape::cli

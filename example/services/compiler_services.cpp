@@ -3,12 +3,10 @@
 #include <cstdlib>
 #include <deque>
 
-#include <symshape/graph/analysis/adapter.hpp>
-#include <symshape/graph/analysis/graph_analysis.hpp>
-#include <symshape/graph/analysis/mock.hpp>
-#include <symshape/graph/decompose/decompose.hpp>
-#include <symshape/graph/lower/shape_plan.hpp>
-#include <symshape/rules/signal.hpp>
+#include <symshape/analysis.hpp>
+#include <symshape/decompose.hpp>
+#include <symshape/lower.hpp>
+#include <symshape/symshape.hpp>
 
 namespace ss = symshape;
 

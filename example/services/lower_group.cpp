@@ -3,11 +3,9 @@
 #include <fstream>
 #include <iostream>
 
-#include <symshape/graph/analysis/graph_analysis.hpp>
-#include <symshape/graph/analysis/mock.hpp>
-#include <symshape/graph/decompose/decompose.hpp>
-#include <symshape/graph/lower/lower.hpp>
-#include <symshape/graph/lower/print_cpp.hpp>
+#include <symshape/analysis.hpp>
+#include <symshape/decompose.hpp>
+#include <symshape/lower.hpp>
 
 namespace ss = symshape;
 

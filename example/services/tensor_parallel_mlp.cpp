@@ -8,8 +8,8 @@
 #include <map>
 #include <vector>
 
-#include <symshape/graph/analysis/graph_analysis.hpp>
-#include <symshape/graph/shard/partition.hpp>
+#include <symshape/analysis.hpp>
+#include <symshape/partition.hpp>
 
 namespace ss = symshape;
 

@@ -27,7 +27,7 @@ TEST_CASE("a graph keeps its own copy of names and attributes", "[graph]") {
   const NodeIndex node = graph.producer(y);
   CHECK((graph.op(node) == Op{name, 3}));
   CHECK((graph.find_value(name) == graph.inputs(node)[0]));
-  CHECK(std::get<Attribute::Integers>(find_attribute(graph.attributes(node), name)->value)[1] == 5);
+  CHECK(std::get<Attribute::Integers>(detail::find_attribute(graph.attributes(node), name)->value)[1] == 5);
   graph.apply({name, 4}, {y});
   graph.apply({name, 3}, {y});
   CHECK(graph.ops().size() == 2);

@@ -40,8 +40,8 @@ TEST_CASE("a user's rule runs in a graph", "[graph]") {
   CHECK(ss::to_string(ss::infer(graph, table, {.bindings = {{"T", 9}}})[y]) == "float32[B, 2]");
 
   const ss::Inference broken = ss::infer(graph, table, {.bindings = {{"T", 3}}});
-  REQUIRE(broken.findings().clashes.size() == 1);
-  CHECK_THAT(broken.findings().clashes[0].why, ss::test::mentions("3 and 4"));
+  REQUIRE(broken.clashes().size() == 1);
+  CHECK_THAT(broken.clashes()[0].why, ss::test::mentions("3 and 4"));
   CHECK(ss::to_string(broken[y]) == "float32[...]");
 }
 
@@ -60,8 +60,8 @@ TEST_CASE("a rule's numbers may come from inputs, and its operands and results i
   graph.apply({"split"}, {half}, {axis});
   const ss::Inference inference = ss::infer(graph, table);
   CHECK(ss::to_string(inference[part]) == "int8[B, T]");
-  REQUIRE(inference.findings().clashes.size() == 1);
-  CHECK(inference.findings().clashes[0].why == "the attribute count is missing");
+  REQUIRE(inference.clashes().size() == 1);
+  CHECK(inference.clashes()[0].why == "the attribute count is missing");
 }
 
 TEST_CASE("a node that is added later is inferred alone", "[graph]") {

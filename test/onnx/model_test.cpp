@@ -1,7 +1,7 @@
 #include <filesystem>
 #include <random>
 
-#include <symshape/onnx/onnx.hpp>
+#include <symshape/onnx.hpp>
 
 #include "support/catch.hpp"
 

@@ -4,8 +4,6 @@
 #include <map>
 #include <sstream>
 
-#include <symshape/onnx/control_flow.hpp>
-
 #include "onnx_ops/one_op.hpp"
 #include "support/catch.hpp"
 
@@ -13,10 +11,8 @@ namespace symshape::test {
 namespace {
 
 std::string operator_list() {
-  OpTable table = onnx_ops();
-  onnx::detail::add_control_flow(table);
   std::map<std::string, std::vector<std::string>> domains;
-  for (const auto& [name, function] : table.entries()) {
+  for (const auto& [name, function] : onnx::op_table().entries()) {
     const std::size_t dot = name.rfind('.');
     domains[dot == std::string::npos ? "ai.onnx" : name.substr(0, dot)].push_back(name.substr(dot + 1));
   }

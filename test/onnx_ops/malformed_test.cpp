@@ -88,9 +88,9 @@ bool has_sound_sizes(const Tensor& tensor) {
 TEST_CASE("no malformed node gives an unsound size", "[onnx_ops]") {
   NodeMaker maker;
   std::string faults;
-  for (const auto& [name, function] : onnx_ops().entries()) {
+  for (const auto& [name, function] : onnx::op_table().entries()) {
     for (int i = 0; i < SYMSHAPE_MALFORMED_NODES; ++i) {
-      Findings findings{Context(detail::full_solver)};
+      detail::Findings findings{Context(detail::full_solver)};
       for (const Tensor& output : maker.make(name).run(findings)) {
         if (!has_sound_sizes(output)) faults += name + " gave " + to_string(output) + "\n";
       }

@@ -5,19 +5,10 @@
 #include <vector>
 
 #include <symshape/graph/run_op.hpp>
-#include <symshape/onnx/ops/table.hpp>
+#include <symshape/onnx/table.hpp>
 #include <symshape/solve/full_solver.hpp>
 
 namespace symshape::test {
-
-inline const OpTable& onnx_ops() {
-  static const OpTable table = [] {
-    OpTable made;
-    onnx::detail::add_ops(made);
-    return made;
-  }();
-  return table;
-}
 
 struct OneOp {
   Op op;
@@ -25,13 +16,13 @@ struct OneOp {
   std::vector<Attribute> attributes = {};
   std::size_t output_count = 1;
 
-  std::vector<Tensor> run(Findings& findings) {
+  std::vector<Tensor> run(detail::Findings& findings) {
     std::vector<Tensor*> pointers;
     pointers.reserve(inputs.size());
     for (std::optional<Tensor>& input : inputs) pointers.push_back(input ? &*input : nullptr);
     std::vector<Tensor> outputs(output_count);
     OpCall call(findings, {op, pointers, attributes, outputs});
-    run_op(*onnx_ops().find(op.name), call);
+    detail::run_op(*onnx::op_table().find(op.name), call);
     return outputs;
   }
 };

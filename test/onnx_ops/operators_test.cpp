@@ -1,6 +1,6 @@
 // What onnxruntime cannot judge: the operators that it lacks, errors, and what is said where little is known.
 // The expected shapes are worked out from the operators' specifications.
-#include <symshape/expr/parse.hpp>
+#include <symshape/parse.hpp>
 
 #include "onnx_ops/one_op.hpp"
 #include "support/catch.hpp"
@@ -20,7 +20,7 @@ Attribute number(std::string_view name, std::int64_t value) { return {name, valu
 
 /// The outputs, and then each requirement, assumption, loss and clash.
 std::string outcome(OneOp node) {
-  Findings findings{Context(detail::full_solver)};
+  detail::Findings findings{Context(detail::full_solver)};
   std::string text;
   for (const Tensor& output : node.run(findings)) text += (text.empty() ? "" : " ") + to_string(output);
   for (const Fact& need : findings.context.requirements()) text += "; needs " + to_string(need);

@@ -1,3 +1,3 @@
-#include <symshape/paddle/paddle.hpp>
+#include <symshape/paddle.hpp>
 
 #include "support/catch.hpp"

@@ -1,5 +1,5 @@
-if(nlohmann_json_FOUND)
-  symshape_add_tests(paddle nlohmann_json::nlohmann_json)
+if(TARGET symshape::paddle)
+  symshape_add_tests(paddle symshape::paddle)
 else()
   symshape_left_out("the tests of Paddle programs" "nlohmann-json (nlohmann-json3-dev)")
 endif()

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include <symshape/einops.hpp>
-#include <symshape/expr/parse.hpp>
+#include <symshape/parse.hpp>
 #include <symshape/linalg.hpp>
 #include <symshape/symshape.hpp>
 

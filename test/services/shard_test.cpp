@@ -1,7 +1,7 @@
 #include <symshape/graph/analysis/graph_analysis.hpp>
 #include <symshape/graph/decompose/decompose.hpp>
 #include <symshape/graph/shard/partition.hpp>
-#include <symshape/sharding.hpp>
+#include <symshape/shard.hpp>
 
 #include "services/interpreter.hpp"
 #include "support/catch.hpp"

@@ -95,8 +95,8 @@ TEST_CASE("the nearest values that work are found on each side", "[solve]") {
                                             {"(H - 400000)//160 >= 0", 7, -1, 400'000},
                                             {"H*W == 196", 15, 14, -1},
                                             {"H == 3*free + 1", 9, 7, 10}}) {
-    const NearestValues nearest =
-        nearest_values(Dim::symbol("H"), {{"H", each.given}, {"W", 14}}, numbered_facts(each.requirements).list());
+    const detail::NearestValues nearest =
+        detail::nearest_values(Dim::symbol("H"), {{"H", each.given}, {"W", 14}}, numbered_facts(each.requirements).list());
     INFO(each.requirements);
     CHECK(nearest.below.value_or(-1) == each.below);
     CHECK(nearest.above.value_or(-1) == each.above);
@@ -105,10 +105,10 @@ TEST_CASE("the nearest values that work are found on each side", "[solve]") {
 
 TEST_CASE("a refuted claim is traced to a few facts, and an unknown one to small values", "[solve]") {
   const Facts facts = numbered_facts("B >= 1; S == T; T >= 4; T <= 100; P + S <= 50");
-  const Vector<Fact> conflict = conflicting_facts(parse_claim("S < 4"), facts);
+  const Vector<Fact> conflict = detail::conflicting_facts(parse_claim("S < 4"), facts);
   REQUIRE(listed(conflict) == "S == T; T >= 4");
   CHECK(conflict[1].origin.node == 2);
-  CHECK(conflicting_facts(parse_claim("S < 5"), facts).empty());
+  CHECK(detail::conflicting_facts(parse_claim("S < 5"), facts).empty());
   CHECK(to_string(find_counterexample(parse_claim("N//4096 == 0")).value_or(Bindings())) == "N = 4096");
   CHECK(!find_counterexample(parse_claim("S <= 50"), facts));
 }

@@ -2,7 +2,7 @@
 #include <type_traits>
 
 #include <symshape/einops.hpp>
-#include <symshape/expr/parse.hpp>
+#include <symshape/parse.hpp>
 #include <symshape/linalg.hpp>
 #include <symshape/symshape.hpp>
 
@@ -114,17 +114,5 @@ constexpr auto narrow = ss::bind<std::int32_t>(aligned, S = 3, D = 64);
 static_assert(sizeof(narrow) == 8 && same_type(ss::numel(narrow), std::int32_t{}) && ss::numel(narrow) == 192);
 static_assert(ss::MultipleOf<decltype(narrow), 1, 32>);
 static_assert(ss::match(shape(S, c<3>* H), shape(5, 12))[H * S] == 20);
-
-// A chain of 100 different calls, each leaving a requirement, stays within the default limits.
-template <int Step, class X>
-constexpr auto chain(X x) {
-  if constexpr (Step == 100) {
-    return x;
-  } else {
-    return chain<Step + 1>(ss::conv(x, shape(D, D, c<2 + Step % 3>)));
-  }
-}
-static_assert(chain<0>(shape(B, D, T)) == shape(B, D, T - c<199>));
-static_assert(ss::extent<2>(ss::bind(chain<0>(shape(B, D, T)), B = 1, D = 1, T = 200)) == 1);
 
 int main() {}

@@ -40,6 +40,7 @@ foreach(compiler IN LISTS compilers)
     add_test(NAME static_checks_${name}_${standard}
       COMMAND ${compiler} -std=c++${standard} ${SYMSHAPE_WARNINGS} ${headers} -fsyntax-only ${here}/static_checks.cpp)
   endforeach()
+  add_test(NAME long_chain_${name} COMMAND ${compiler} -std=c++20 ${headers} -fsyntax-only ${here}/long_chain.cpp)
   if(Python3_FOUND)
     add_test(NAME mistakes_${name} COMMAND Python3::Interpreter ${here}/mistakes_test.py ${here}/mistakes.cpp
       ${compiler} -std=c++20 ${headers} -fsyntax-only)
@@ -58,6 +59,8 @@ if(SYMSHAPE_NVCC)
   symshape_add_cuda_program(static_checks_cuda ${here}/static_checks.cpp)
   symshape_add_cuda_program(mdspan_cuda ${here}/mdspan_and_format.cpp)
   symshape_add_cuda_program(device_checks_cuda ${here}/device_checks.cu)
+  add_test(NAME long_chain_nvcc
+    COMMAND ${SYMSHAPE_NVCC} -std=c++20 ${headers} -x cu -ptx -o long_chain.ptx ${here}/long_chain.cpp)
   if(Python3_FOUND)
     add_test(NAME mistakes_nvcc COMMAND Python3::Interpreter ${here}/mistakes_test.py ${here}/mistakes.cpp
       ${SYMSHAPE_NVCC} -std=c++20 ${headers} -x cu -ptx -o mistakes.ptx)

@@ -3,7 +3,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include <symshape/expr/parse.hpp>
+#include <symshape/parse.hpp>
 #include <symshape/hash.hpp>
 #include <symshape/io.hpp>
 #include <symshape/symshape.hpp>

@@ -1,7 +1,7 @@
 // The laws that Hana's manual states for each concept, over every combination of a few samples.
 #include <boost/hana.hpp>
 
-#include <symshape/expr/parse.hpp>
+#include <symshape/parse.hpp>
 #include <symshape/symshape.hpp>
 
 #include "support/catch.hpp"

@@ -45,6 +45,8 @@ struct Attribute {
   Value value;
 };
 
+namespace detail {
+
 /// Null where there is none of that name.
 inline const Attribute* find_attribute(std::span<const Attribute> attributes, std::string_view name) {
   for (const Attribute& attribute : attributes) {
@@ -52,6 +54,8 @@ inline const Attribute* find_attribute(std::span<const Attribute> attributes, st
   }
   return nullptr;
 }
+
+}  // namespace detail
 
 /// An op's name, with its domain in front unless that is the format's own (`Conv`, `com.microsoft.Gelu`), and the
 /// version of its op set. Without a version, the newest is meant.

@@ -93,14 +93,12 @@ class Joiner {
   std::vector<Made> made_;
 };
 
-}  // namespace detail
-
 /// Sets the call's outputs to those of the block that the boolean `condition` selects. What a block learns stays in it.
 /// Sizes that differ get a closed form if the condition is about sizes, and a bounded new symbol otherwise.
 inline void infer_branch(OpCall& call, const Tensor& condition, BlockIndex if_true, BlockIndex if_false) {
   Context& context = call.context();
   const auto run = [&call](BlockIndex block) {
-    std::vector<Tensor> outputs = detail::blocks_of(call).run_block(block, {});
+    std::vector<Tensor> outputs = blocks_of(call).run_block(block, {});
     if (outputs.size() < call.output_count()) call.reject("a branch has fewer outputs than the node");
     return outputs;
   };
@@ -108,13 +106,13 @@ inline void infer_branch(OpCall& call, const Tensor& condition, BlockIndex if_tr
     std::vector<Tensor> outputs = run(block);
     for (std::size_t i = 0; i < call.output_count(); ++i) call.set_output(i, std::move(outputs[i]));
   };
-  const Element test = detail::condition_of(condition);
-  const Verdict known = detail::verdict_of(context, test);
+  const Element test = condition_of(condition);
+  const Verdict known = verdict_of(context, test);
   if (known != unknown) return run_alone(known == proved ? if_true : if_false);
 
-  detail::Joiner joiner(call, test, detail::Watermark(context), condition.is_data());
+  Joiner joiner(call, test, Watermark(context), condition.is_data());
   const auto try_branch = [&](BlockIndex block, const Element& guard) -> std::optional<std::vector<Tensor>> {
-    detail::Region region(call.findings(), guard);
+    Region region(call.findings(), guard);
     if (!region.is_reachable()) return std::nullopt;
     std::vector<Tensor> outputs = run(block);
     if (region.clash()) return std::nullopt;
@@ -137,4 +135,5 @@ inline void infer_branch(OpCall& call, const Tensor& condition, BlockIndex if_tr
   run_alone(first ? if_true : if_false);
 }
 
+}  // namespace detail
 }  // namespace symshape

@@ -14,7 +14,7 @@ class DotWriter {
  public:
   explicit DotWriter(const Inference& inference)
       : inference_(inference), graph_(inference.graph()), resolutions_(resolutions(inference)) {
-    for (const Clash& clash : inference.findings().clashes) clashes_.emplace(clash.node, clash.why);
+    for (const Clash& clash : inference.clashes()) clashes_.emplace(clash.node, clash.why);
   }
 
   std::string write() {

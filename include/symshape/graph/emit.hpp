@@ -43,7 +43,7 @@ class HeaderWriter {
 
   std::string write(std::string_view name_space) {
     Dims all;
-    for (const InputSymbol& input : inference_.symbols().list()) {
+    for (const InputSymbol& input : inference_.input_symbols()) {
       if (inference_.bindings().find(symbol_name(input.symbol)) == nullptr) all.push_back(input.symbol);
     }
     const std::string everything = typed_shape(all);

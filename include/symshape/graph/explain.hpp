@@ -121,7 +121,7 @@ class Tracer {
       return text + (graph_.constant(spot.value).empty() ? "input " : "constant ") + quoted(graph_.name(spot.value));
     }
     text += describe(graph_, node) + operand_types(node);
-    for (const Loss& loss : inference_.findings().losses) {
+    for (const Loss& loss : inference_.losses()) {
       if (loss.node == node && !inference_.symbols().covers(size_at(spot))) return text + "; " + loss.why;
     }
     return text;
@@ -160,6 +160,27 @@ inline std::string source_of(const Graph& graph, const Origin& origin) {
   return origin.fault != nullptr ? "the inputs" : "the given facts";
 }
 
+/// `source(std::size_t)` names what a constraint comes from.
+template <class Source>
+std::string explain_refusal(const Vector<Requirement>& constraints, const Bindings& values, Source source) {
+  std::string text;
+  Dims culprits;
+  for (std::size_t i = 0; i < constraints.size(); ++i) {
+    if (Context(full_solver).verdict(with_values(constraints[i].claim, values, nullptr)) != refuted) continue;
+    text += "  " + source(i) + " needs " + to_string(constraints[i]) + '\n';
+    for_each_operand(constraints[i].claim, [&](const Dim& dim) { collect_symbols(dim, culprits); });
+  }
+  for (const Dim& symbol : culprits) {
+    const NearestValues nearest = nearest_values(symbol, values, constraints);
+    std::string choices;
+    for (const std::optional<std::int64_t>& choice : {nearest.below, nearest.above}) {
+      if (choice) choices.append(choices.empty() ? "" : " or ") += to_string(symbol) + " = " + std::to_string(*choice);
+    }
+    if (!choices.empty()) text += "  nearest that would work: " + choices + '\n';
+  }
+  return text;
+}
+
 }  // namespace detail
 
 /// Lines that show each step from the inputs to each of the value's sizes.
@@ -188,7 +209,7 @@ inline std::string explain(const Inference& inference, ValueIndex value) {
     for (const ValueIndex input : graph.inputs(node)) {
       if (input != ValueIndex::none && !detail::has_form(inference[input])) lost = input;
     }
-    if (lost == ValueIndex::none && !tell(inference.findings().clashes)) tell(inference.findings().losses);
+    if (lost == ValueIndex::none && !tell(inference.clashes())) tell(inference.losses());
   }
   for (const Requirement& requirement : inference.constraints()) {
     bool is_relevant = false;
@@ -219,7 +240,7 @@ inline std::string explain(Inference& inference, const Clash& clash) {
   for (const Fact& fact : inference.context().facts().list()) {
     if (fact.origin.node < static_cast<std::int32_t>(clash.node)) earlier.add(fact.claim, fact.origin);
   }
-  for (const Fact& fact : conflicting_facts(clash.need.claim, earlier)) {
+  for (const Fact& fact : detail::conflicting_facts(clash.need.claim, earlier)) {
     text += "  " + to_string(fact) + " is known from " + detail::source_of(graph, fact.origin) + '\n';
   }
   return text;
@@ -228,35 +249,8 @@ inline std::string explain(Inference& inference, const Clash& clash) {
 /// Lines that name each constraint of the unbound graph that the values break, and the nearest values that would work.
 inline std::string explain(const Inference& unbound, const Bindings& values) {
   const Vector<Requirement> constraints = unbound.constraints();
-  Vector<Replacement> replacements;
-  for (const Bindings::Entry& entry : values.entries()) replacements.push_back({entry.symbol, entry.value});
-  std::string text;
-  Dims culprits;
-  for (const Requirement& constraint : constraints) {
-    const Claim bound =
-        detail::map_operands(constraint.claim, [&](const Dim& dim) { return substitute(dim, replacements); });
-    if (Context(detail::full_solver).verdict(bound) != refuted) continue;
-    text += "  " + detail::source_of(unbound.graph(), constraint.origin) + " needs " + to_string(constraint) + '\n';
-    detail::for_each_operand(constraint.claim, [&](const Dim& dim) { detail::collect_symbols(dim, culprits); });
-  }
-  for (const Dim& symbol : culprits) {
-    if (values.find(symbol_name(symbol)) == nullptr) continue;
-    // Other symbols may need to move too, so only what concerns this one is asked of it.
-    Vector<Requirement> own;
-    for (const Requirement& constraint : constraints) {
-      bool has_symbol = false;
-      detail::for_each_operand(constraint.claim,
-                               [&](const Dim& dim) { has_symbol = has_symbol || detail::mentions(dim, symbol.node); });
-      if (has_symbol) own.push_back(constraint);
-    }
-    const NearestValues nearest = nearest_values(symbol, values, own);
-    std::string choices;
-    for (const std::optional<std::int64_t>& choice : {nearest.below, nearest.above}) {
-      if (choice) choices.append(choices.empty() ? "" : " or ") += to_string(symbol) + " = " + std::to_string(*choice);
-    }
-    if (!choices.empty()) text += "  nearest that would work: " + choices + '\n';
-  }
-  return text;
+  return detail::explain_refusal(constraints, values,
+                                 [&](std::size_t i) { return detail::source_of(unbound.graph(), constraints[i].origin); });
 }
 
 }  // namespace symshape

@@ -31,6 +31,8 @@ struct Clash {
   bool is_malformed = false;  // It lacks an input or attribute, or has one that makes no sense.
 };
 
+namespace detail {
+
 /// The state that the ops of one graph share.
 struct Findings {
   Context context;
@@ -41,4 +43,5 @@ struct Findings {
   std::vector<Clash> clashes = {};
 };
 
+}  // namespace detail
 }  // namespace symshape

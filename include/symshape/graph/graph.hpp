@@ -51,10 +51,14 @@ struct Place {
   NodeIndex before = NodeIndex::none;
 };
 
+namespace detail {
+
 /// Says that the names and attribute values handed to a graph outlive it, or are kept by `Graph::hold` or
 /// `Graph::keep`, so that they need no copy.
 inline constexpr struct Borrowed {
 } borrowed;
+
+}  // namespace detail
 
 class Graph {
  public:
@@ -127,11 +131,15 @@ class Graph {
 
   // Building. Names and attributes are copied, unless they are `borrowed`.
 
+  void reserve(std::size_t nodes, std::size_t values) {
+    nodes_.reserve(nodes);
+    values_.reserve(values);
+  }
   /// A value that a node added later will produce.
   ValueIndex add_value(std::string_view name = {}, BlockIndex block = BlockIndex::main) {
-    return add_value(borrowed, keep(name), block);
+    return add_value(detail::borrowed, keep(name), block);
   }
-  ValueIndex add_value(Borrowed /*unused*/, std::string_view name, BlockIndex block = BlockIndex::main) {
+  ValueIndex add_value(detail::Borrowed /*unused*/, std::string_view name, BlockIndex block = BlockIndex::main) {
     values_.push_back({name, NodeIndex::none, block});
     return static_cast<ValueIndex>(values_.size() - 1);
   }
@@ -147,7 +155,7 @@ class Graph {
 
   /// The node becomes the producer of its outputs, so a replacement can take over those of a removed node.
   NodeIndex add_node(const NodeSpec& spec, Place place = {});
-  NodeIndex add_node(Borrowed /*unused*/, const NodeSpec& spec, Place place = {});
+  NodeIndex add_node(detail::Borrowed /*unused*/, const NodeSpec& spec, Place place = {});
   /// Adds a node with one new output, and returns that.
   ValueIndex apply(const Op& op, const std::vector<ValueIndex>& inputs, const std::vector<Attribute>& attributes = {},
                    Place place = {});
@@ -216,11 +224,6 @@ class Graph {
   void adopt_blocks(NodeIndex node);
   void link(NodeIndex node, Place place);
   void unlink(NodeIndex node);
-
-  friend void reserve(Graph& graph, std::size_t nodes, std::size_t values) {
-    graph.nodes_.reserve(nodes);
-    graph.values_.reserve(values);
-  }
 
   std::vector<Node> nodes_;
   std::vector<Value> values_;

@@ -42,10 +42,10 @@ inline ValueIndex Graph::add_constant(std::string_view name, const Tensor& tenso
 }
 
 inline NodeIndex Graph::add_node(const NodeSpec& spec, Place place) {
-  return add_node(borrowed, {spec.op, spec.inputs, spec.outputs, keep(spec.attributes), keep(spec.name)}, place);
+  return add_node(detail::borrowed, {spec.op, spec.inputs, spec.outputs, keep(spec.attributes), keep(spec.name)}, place);
 }
 
-inline NodeIndex Graph::add_node(Borrowed /*unused*/, const NodeSpec& spec, Place place) {
+inline NodeIndex Graph::add_node(detail::Borrowed /*unused*/, const NodeSpec& spec, Place place) {
   const auto node = static_cast<NodeIndex>(nodes_.size());
   const auto count = [](const auto& list) { return static_cast<std::uint32_t>(list.size()); };
   scratch_.clear();

@@ -33,7 +33,7 @@ struct InferenceOptions {
 };
 
 /// Lives outside the graph. The graph and the table must outlive it.
-class Inference final : private BlockRunner {
+class Inference final : private detail::BlockRunner {
  public:
   /// Names the input sizes and applies the options; throws for one that does not fit the graph. Infers nothing yet.
   Inference(const Graph& graph, const OpTable& table, const InferenceOptions& options = {});
@@ -64,11 +64,13 @@ class Inference final : private BlockRunner {
     tensors_[position_of(value)] = std::move(tensor);
   }
 
-  [[nodiscard]] const InputSymbols& symbols() const { return symbols_; }
+  [[nodiscard]] const std::deque<InputSymbol>& input_symbols() const { return symbols_.list(); }
   /// The options' bindings, by alias.
   [[nodiscard]] const Bindings& bindings() const { return bindings_; }
-  [[nodiscard]] const Findings& findings() const { return findings_; }
-  Findings& findings() { return findings_; }
+  /// The nodes that cannot run, and those that left a size unknown.
+  [[nodiscard]] const std::vector<Clash>& clashes() const { return findings_.clashes; }
+  [[nodiscard]] const std::vector<Loss>& losses() const { return findings_.losses; }
+  /// Holds all that is known wherever the graph runs.
   Context& context() { return findings_.context; }
   /// The first node of each op that has no function.
   [[nodiscard]] const std::vector<NodeIndex>& unknown_ops() const { return unknown_ops_; }
@@ -86,6 +88,11 @@ class Inference final : private BlockRunner {
   }
   /// The size with the bindings applied.
   [[nodiscard]] Dim bound(const Dim& dim) const;
+
+  // For the library's own passes.
+  [[nodiscard]] const detail::InputSymbols& symbols() const { return symbols_; }
+  [[nodiscard]] const detail::Findings& findings() const { return findings_; }
+  detail::Findings& findings() { return findings_; }
 
  private:
   /// What a call of `infer_node` works in. They are kept between calls, one for each level of nesting.
@@ -116,8 +123,8 @@ class Inference final : private BlockRunner {
 
   const Graph* graph_;
   const OpTable* table_;
-  Findings findings_{Context(detail::full_solver)};
-  InputSymbols symbols_;
+  detail::Findings findings_{Context(detail::full_solver)};
+  detail::InputSymbols symbols_;
   Bindings bindings_;
   std::vector<Claim> given_;
   std::vector<Tensor> tensors_;

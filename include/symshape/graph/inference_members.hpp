@@ -20,7 +20,7 @@ inline Inference::Inference(const Graph& graph, const OpTable& table, const Infe
     if (context().assume(given_.back())) continue;
     context().rollback(mark);
     std::string others;
-    for (const Fact& other : conflicting_facts(given_.back(), context().facts())) others += ", " + to_string(other);
+    for (const Fact& other : detail::conflicting_facts(given_.back(), context().facts())) others += ", " + to_string(other);
     if (!bindings_.entries().empty()) others += ", " + to_string(bindings_);
     detail::raise("the fact " + to_string(fact) +
                   (others.empty() ? " never holds" : " contradicts" + others.substr(1)));
@@ -38,7 +38,7 @@ inline void Inference::set_inputs(const InferenceOptions& options) {
     types[i] = (types[i].is_sequence() ? Tensor::sequence(tensor, types[i].length()) : tensor)
                    .with_presence(types[i].presence());
   }
-  symbols_ = InputSymbols(*graph_, types);
+  symbols_ = detail::InputSymbols(*graph_, types);
   for (const InputSymbol& symbol : symbols_.list()) context().reserve_name(symbol_name(symbol.symbol));
   for (const Bindings::Entry& entry : options.bindings.entries()) {
     const std::string_view name = symbol_name(entry.symbol);
@@ -206,9 +206,9 @@ inline void Inference::infer_node(NodeIndex node) {
   const Resolved& resolved = functions_[graph_->op_number(node)];
   ++depth_;
   if (resolved.is_unknown) {
-    run_op([this](OpCall& unknown_call) { infer_unknown(unknown_call); }, call);
+    detail::run_op([this](OpCall& unknown_call) { infer_unknown(unknown_call); }, call);
   } else {
-    run_op(resolved.function, call);
+    detail::run_op(resolved.function, call);
   }
   --depth_;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
@@ -221,7 +221,7 @@ inline std::span<const Attribute> Inference::resolve_references(std::span<const 
   frame.attributes.clear();
   for (const Attribute& attribute : attributes) {
     const auto* reference = std::get_if<AttributeReference>(&attribute.value);
-    const Attribute* source = reference != nullptr ? find_attribute(arguments_, reference->name) : &attribute;
+    const Attribute* source = reference != nullptr ? detail::find_attribute(arguments_, reference->name) : &attribute;
     if (source != nullptr) frame.attributes.push_back({attribute.name, source->value});
   }
   return frame.attributes;

@@ -76,8 +76,6 @@ Tensor map_sizes(const Tensor& tensor, Change&& change) {
   return result.with_presence(tensor.presence());
 }
 
-}  // namespace detail
-
 /// Each name in the file is one symbol, and two names are never the same one. A name that is no plain identifier
 /// gets an alias, and each size without a name a symbol of its own.
 class InputSymbols {
@@ -92,10 +90,10 @@ class InputSymbols {
     for (const bool plain_only : {true, false}) {
       for (std::size_t i = 0; i < types.size(); ++i) {
         const ValueIndex input = graph.block().inputs[i];
-        types[i] = detail::map_sizes(types[i], [&](const Dim& dim, std::size_t axis) {
+        types[i] = map_sizes(types[i], [&](const Dim& dim, std::size_t axis) {
           if (is_valid(dim)) {
-            detail::for_each_symbol(dim, [&](detail::Node* symbol) {
-              if (!plain_only || detail::is_plain_name(name_of(*symbol))) declare(detail::share(symbol), input, axis);
+            for_each_symbol(dim, [&](Node* symbol) {
+              if (!plain_only || is_plain_name(name_of(*symbol))) declare(share(symbol), input, axis);
             });
             return plain_only ? dim : translate(dim);
           }
@@ -124,13 +122,13 @@ class InputSymbols {
     for (std::size_t i = 0; i < symbols_.size() && i <= most_listed; ++i) {
       known.append(i == 0 ? "; there are " : ", ") += i < most_listed ? symbol_name(symbols_[i].symbol) : "...";
     }
-    detail::raise("no input size is named " + detail::quoted(name) + (known.empty() ? "; all are fixed" : known));
+    raise("no input size is named " + quoted(name) + (known.empty() ? "; all are fixed" : known));
   }
 
   /// A size from a declared type over these symbols; `unnamed_size()` if it has a name that no input has.
   [[nodiscard]] Dim translate(const Dim& declared) const {
     const Dim unnamed = is_constant(declared) ? Dim() : unnamed_size();
-    return detail::replace(declared, ~std::uint64_t{0}, [&](const detail::Node* node) -> const Dim* {
+    return replace(declared, ~std::uint64_t{0}, [&](const Node* node) -> const Dim* {
       if (node->kind != Kind::symbol) return nullptr;
       const InputSymbol* const found = look_up(by_spelling_, name_of(*node));
       return found != nullptr ? &found->symbol : &unnamed;
@@ -140,13 +138,13 @@ class InputSymbols {
   /// Whether the size is valid and has no other symbols than these.
   [[nodiscard]] bool covers(const Dim& dim) const {
     bool is_covered = is_valid(dim);
-    detail::for_each_symbol(
-        dim, [&](const detail::Node* symbol) { is_covered = is_covered && by_symbol_.contains(name_of(*symbol)); });
+    for_each_symbol(
+        dim, [&](const Node* symbol) { is_covered = is_covered && by_symbol_.contains(name_of(*symbol)); });
     return is_covered;
   }
   [[nodiscard]] bool covers(const Claim& claim) const {
     bool is_covered = true;
-    detail::for_each_operand(claim, [&](const Dim& operand) { is_covered = is_covered && covers(operand); });
+    for_each_operand(claim, [&](const Dim& operand) { is_covered = is_covered && covers(operand); });
     return is_covered;
   }
 
@@ -161,11 +159,11 @@ class InputSymbols {
   void declare(const Dim& symbol, ValueIndex input, std::size_t axis) {
     const std::string_view name = symbol_name(symbol);
     if (by_spelling_.contains(name)) return;
-    add({detail::is_plain_name(name) ? symbol : unused_symbol(name), std::string(name), input, axis});
+    add({is_plain_name(name) ? symbol : unused_symbol(name), std::string(name), input, axis});
   }
 
   Dim unused_symbol(std::string_view wish) {
-    const std::string stem = detail::plain_name(wish);
+    const std::string stem = plain_name(wish);
     std::string name = stem;
     while (by_symbol_.contains(name)) name = stem + '_' + std::to_string(++repeats_[stem] + 1);
     return Dim::symbol(name);
@@ -184,4 +182,5 @@ class InputSymbols {
   std::unordered_map<std::string, std::size_t> repeats_;
 };
 
+}  // namespace detail
 }  // namespace symshape

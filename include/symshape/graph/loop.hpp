@@ -10,7 +10,7 @@
 #include <symshape/graph/induction.hpp>
 #include <symshape/graph/run_op.hpp>
 
-namespace symshape {
+namespace symshape::detail {
 
 /// A loop with more trips is not unrolled.
 inline constexpr std::int64_t max_unrolled_trips = 64;
@@ -39,8 +39,6 @@ struct LoopResult {
   /// What the first trip emits, if there is one.
   std::vector<Tensor> first_emitted;
 };
-
-namespace detail {
 
 class LoopAnalysis {
  public:
@@ -237,10 +235,8 @@ class LoopAnalysis {
   bool takes_sizes_from_data_ = false;
 };
 
-}  // namespace detail
-
 /// Unrolls a loop with a few known trips. In any other, a size or an element that changes by a fixed amount each trip
 /// gets its closed form, proved by induction, and the rest is weakened to a fixed point. Right at zero trips.
-inline LoopResult infer_loop(OpCall& call, const Loop& loop) { return detail::LoopAnalysis(call, loop).run(); }
+inline LoopResult infer_loop(OpCall& call, const Loop& loop) { return LoopAnalysis(call, loop).run(); }
 
-}  // namespace symshape
+}  // namespace symshape::detail

@@ -18,6 +18,8 @@ inline constexpr Fault input_has_wrong_rank{"input", "the rank is wrong"};
 inline constexpr Fault result_size_is_negative{"result", "a size is negative"};
 }  // namespace fault
 
+namespace detail {
+
 /// Infers the blocks of control-flow ops.
 class BlockRunner {
  public:
@@ -31,8 +33,6 @@ class BlockRunner {
  protected:
   ~BlockRunner() = default;
 };
-
-namespace detail {
 
 /// Leaves an op's function early. The cause is already recorded.
 struct OpStopped {};
@@ -50,13 +50,13 @@ class OpCall {
     std::span<const Attribute> attributes;
     std::span<Tensor> outputs;
     NodeIndex index = NodeIndex::none;
-    BlockRunner* blocks = nullptr;
+    detail::BlockRunner* blocks = nullptr;
   };
 
-  OpCall(Findings& findings, const Node& node) : findings_(findings), node_(node) {}
+  OpCall(detail::Findings& findings, const Node& node) : findings_(findings), node_(node) {}
 
   [[nodiscard]] Context& context() const { return findings_.context; }
-  [[nodiscard]] Findings& findings() const { return findings_; }
+  [[nodiscard]] detail::Findings& findings() const { return findings_; }
   [[nodiscard]] const Node& node() const { return node_; }
   [[nodiscard]] std::string_view op() const { return node_.op.name; }
   [[nodiscard]] std::int64_t version() const { return node_.op.version; }
@@ -108,7 +108,7 @@ class OpCall {
 
   // Attributes. One of the wrong type rejects the node, and so does a missing one that has no default here.
 
-  [[nodiscard]] bool has(std::string_view name) const { return find_attribute(node_.attributes, name) != nullptr; }
+  [[nodiscard]] bool has(std::string_view name) const { return detail::find_attribute(node_.attributes, name) != nullptr; }
   [[nodiscard]] std::int64_t int_attribute(std::string_view name) const { return get<std::int64_t>(name); }
   [[nodiscard]] std::int64_t int_attribute(std::string_view name, std::int64_t otherwise) const {
     return get(name, &otherwise);
@@ -193,7 +193,7 @@ class OpCall {
 
   template <class T>
   T get(std::string_view name, const T* otherwise = nullptr) const {
-    const Attribute* attribute = find_attribute(node_.attributes, name);
+    const Attribute* attribute = detail::find_attribute(node_.attributes, name);
     const T* value = attribute != nullptr ? std::get_if<T>(&attribute->value) : otherwise;
     if (value == nullptr) reject_attribute(name);
     return *value;
@@ -204,7 +204,7 @@ class OpCall {
     return get(name, &none);
   }
 
-  Findings& findings_;
+  detail::Findings& findings_;
   Node node_;
 };
 

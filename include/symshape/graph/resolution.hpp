@@ -42,8 +42,8 @@ inline std::vector<Resolution> resolutions(const Inference& inference) {
       is_culprit[position_of(node)] = true;
     }
   };
-  for (const Clash& clash : inference.findings().clashes) blame(clash.node);
-  for (const Loss& loss : inference.findings().losses) {
+  for (const Clash& clash : inference.clashes()) blame(clash.node);
+  for (const Loss& loss : inference.losses()) {
     if (!loss.depends_on_data) blame(loss.node);
   }
   std::vector<Resolution> result(graph.value_count(), Resolution::exact);

@@ -4,8 +4,7 @@
 #include <symshape/graph/op_table.hpp>
 #include <symshape/rules/describe.hpp>
 
-namespace symshape {
-namespace detail {
+namespace symshape::detail {
 
 inline bool has_form(const Tensor& tensor) { return tensor.has_rank() || tensor.is_sequence() || tensor.is_map(); }
 
@@ -44,8 +43,6 @@ inline void tidy_shape(OpCall& call, Tensor& output) {
   if (!tidied.empty()) output = output.reshaped(std::move(tidied)).with_presence(output.presence());
 }
 
-}  // namespace detail
-
 /// Fills in the call's outputs. A refuted need is added to the clashes, and leaves only their element types.
 inline void run_op(const OpFunction& function, OpCall& call) {
   Findings& findings = call.findings();
@@ -56,15 +53,15 @@ inline void run_op(const OpFunction& function, OpCall& call) {
   context.set_node(static_cast<std::int32_t>(node.index));
   try {
     function(call);
-  } catch (const detail::OpStopped&) {  // NOLINT(bugprone-empty-catch): what stopped the op has recorded why.
+  } catch (const OpStopped&) {  // NOLINT(bugprone-empty-catch): what stopped the op has recorded why.
   } catch (const ShapeError& error) {
     call.lose(error.what());
   }
   for (Tensor& output : node.outputs) {
-    if (!context.failed()) detail::tidy_shape(call, output);
+    if (!context.failed()) tidy_shape(call, output);
   }
   if (context.failed()) {
-    findings.clashes.push_back({node.index, detail::describe_error(context.error()), context.error()});
+    findings.clashes.push_back({node.index, describe_error(context.error()), context.error()});
     context.rollback(mark);
     for (Tensor& output : node.outputs) output = Tensor(output.dtype());
   }
@@ -72,15 +69,15 @@ inline void run_op(const OpFunction& function, OpCall& call) {
   bool knows_inputs = true;
   for (const Tensor* input : node.inputs) {
     reads_data = reads_data || (input != nullptr && input->is_data());
-    knows_inputs = knows_inputs && (input == nullptr || detail::has_form(*input));
+    knows_inputs = knows_inputs && (input == nullptr || has_form(*input));
   }
   for (Tensor& output : node.outputs) {
     output.set_is_data((reads_data || node.inputs.empty() || output.is_data()) && !output.knows_every_element());
     const bool is_unexplained = findings.losses.size() + findings.clashes.size() == reported;
-    if (is_unexplained && knows_inputs && !detail::has_form(output) && output.presence() == Presence::required) {
+    if (is_unexplained && knows_inputs && !has_form(output) && output.presence() == Presence::required) {
       call.lose("the rank of an output is not known");
     }
   }
 }
 
-}  // namespace symshape
+}  // namespace symshape::detail

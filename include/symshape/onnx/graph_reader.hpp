@@ -114,7 +114,7 @@ class GraphReader {
     const std::size_t expected = nodes.size() + nodes.size() / 8 + inputs.size() + initializers.size();
     Scope scope{block, outer, outer != nullptr ? outer->depth + 1 : 0, NameIndex(expected)};
     if (scope.depth > max_block_depth) raise("subgraphs nest past the limit of " + std::to_string(max_block_depth));
-    if (block == BlockIndex::main) reserve(graph_, nodes.size(), expected);
+    if (block == BlockIndex::main) graph_.reserve(nodes.size(), expected);
     const std::size_t first_input = graph_.value_count();
     for (const std::string_view input : inputs) declare(define(scope, field_of(input, value_field::name)), input);
     const auto add_weight = [&](std::string_view name, Literal literal) {

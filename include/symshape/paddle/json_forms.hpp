@@ -99,7 +99,7 @@ inline bool is_real_tag(std::string_view tag) { return tag == "a_f32" || tag == 
 inline bool is_integer_tag(std::string_view tag) { return tag == "a_i32" || tag == "a_i64" || tag == "a_bool"; }
 inline i64 integer_or_boolean(const Json& json) { return json.is_boolean() ? i64{json.get<bool>()} : integer_of(json); }
 
-inline std::optional<Attribute::Value> list_attribute(Graph& graph, const Json::array_t& items) {
+inline std::optional<Attribute::Value> list_value(Graph& graph, const Json::array_t& items) {
   std::vector<i64> integers;
   std::vector<double> reals;
   for (const Json& item : items) {
@@ -124,7 +124,7 @@ inline std::optional<Attribute::Value> attribute_value(Graph& graph, const Json&
   if (is_integer_tag(tag)) return integer_or_boolean(attribute.at("D"));
   if (is_real_tag(tag)) return real_of(attribute);
   if (tag == "a_str" || tag == "a_dtype") return graph.keep(std::string_view(text_of(attribute.at("D"))));
-  if (tag == "a_array" || tag == "a_intarray") return list_attribute(graph, items_of(attribute.at("D")));
+  if (tag == "a_array" || tag == "a_intarray") return list_value(graph, items_of(attribute.at("D")));
   if (tag != "a_scalar") return std::nullopt;
   const Json& number = attribute.at("D").at(1);
   if (number.is_number_float()) return number.get<double>();

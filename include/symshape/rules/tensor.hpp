@@ -225,6 +225,8 @@ class Tensor {
   bool is_data_ = false;
 };
 
+namespace detail {
+
 /// What two items of one sequence have in common, with `unnamed_size()` where their sizes are not identical.
 inline Tensor common_item(const Tensor& a, const Tensor& b) {
   const DType dtype = a.dtype() != DType::unknown ? a.dtype() : b.dtype();
@@ -238,6 +240,8 @@ inline Tensor common_item(const Tensor& a, const Tensor& b) {
   return {dtype, std::move(dims)};
 }
 
+}  // namespace detail
+
 struct Tensor::Sequence {
   Tensor item;
   Dim length;
@@ -247,7 +251,7 @@ struct Tensor::Sequence {
 
 inline Tensor Tensor::sequence(DType dtype, std::vector<Tensor> items) {
   Tensor item = items.empty() ? Tensor(dtype) : items[0];
-  for (const Tensor& other : items) item = common_item(item, other);
+  for (const Tensor& other : items) item = detail::common_item(item, other);
   const Dim length = items.size();
   if (items.size() > max_tracked_elements) items.clear();
   Tensor result(dtype != DType::unknown ? dtype : item.dtype());
@@ -258,14 +262,14 @@ inline Tensor Tensor::sequence(DType dtype, std::vector<Tensor> items) {
 
 inline Tensor Tensor::sequence(const Tensor& item, const Dim& length) {
   Tensor result(item.dtype());
-  result.contents_ = std::make_shared<const Sequence>(Sequence{common_item(item, item), length, {}});
+  result.contents_ = std::make_shared<const Sequence>(Sequence{detail::common_item(item, item), length, {}});
   result.form_ = Form::sequence;
   return result;
 }
 
 inline Tensor Tensor::sequence(const Tensor& item, const Dim& length, const detail::Cut& cut) {
   Tensor result(item.dtype());
-  result.contents_ = std::make_shared<const Sequence>(Sequence{common_item(item, item), length, {}, cut});
+  result.contents_ = std::make_shared<const Sequence>(Sequence{detail::common_item(item, item), length, {}, cut});
   result.form_ = Form::sequence;
   return result;
 }

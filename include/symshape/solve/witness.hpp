@@ -103,6 +103,8 @@ inline std::optional<Bindings> find_counterexample(const Claim& claim, const Fac
   return detail::CounterexampleFinder(claim, facts).find();
 }
 
+namespace detail {
+
 struct NearestValues {
   std::optional<std::int64_t> below;
   std::optional<std::int64_t> above;
@@ -117,34 +119,34 @@ inline NearestValues nearest_values(const Dim& symbol, const Bindings& values,
   Vector<Requirement> own;
   for (const Requirement& requirement : requirements) {
     bool is_own = false;
-    detail::for_each_operand(requirement.claim,
-                             [&](const Dim& dim) { is_own = is_own || detail::mentions(dim, symbol.node); });
-    if (is_own) own.push_back({detail::with_values(requirement.claim, values, symbol.node), {}});
+    for_each_operand(requirement.claim,
+                             [&](const Dim& dim) { is_own = is_own || mentions(dim, symbol.node); });
+    if (is_own) own.push_back({with_values(requirement.claim, values, symbol.node), {}});
   }
   Facts facts;
   for (const Requirement& requirement : minimal_requirements(own)) facts.add(requirement.claim);
-  const detail::Interval range = detail::bounds_under(facts, symbol);
-  const detail::Congruence step = detail::congruence_of(detail::read_facts(facts), symbol);
+  const Interval range = bounds_under(facts, symbol);
+  const Congruence step = congruence_of(read_facts(facts), symbol);
 
   Bindings trial = values;
-  detail::Budget budget{16 * detail::run_time_work};
+  Budget budget{16 * run_time_work};
   const auto can_hold = [&](std::int64_t value) {
     trial.set(symbol_name(symbol), value);
     bool has_free_symbols = false;
     for (const Fact& fact : facts.list()) {
-      budget.spend(64 + detail::size_of(fact.claim));
-      const detail::Evaluation result = detail::truth_at(fact.claim, trial);
-      has_free_symbols = has_free_symbols || result.defect == detail::Defect::unbound;
-      if (result.value != 1 && result.defect != detail::Defect::unbound) return false;
+      budget.spend(64 + size_of(fact.claim));
+      const Evaluation result = truth_at(fact.claim, trial);
+      has_free_symbols = has_free_symbols || result.defect == Defect::unbound;
+      if (result.value != 1 && result.defect != Defect::unbound) return false;
     }
-    return !has_free_symbols || !detail::proves(facts, ne(symbol, value), budget);
+    return !has_free_symbols || !proves(facts, ne(symbol, value), budget);
   };
   const auto scan = [&](int direction) -> std::optional<std::int64_t> {
-    budget.left = 16 * detail::run_time_work;
-    for (std::int64_t value = *given; budget.spend(64) && !detail::add_overflows(value, direction, value);) {
-      const detail::Interval side =
-          direction > 0 ? detail::Interval{value, detail::i64_max} : detail::Interval{detail::i64_min, value};
-      const detail::Interval rest = detail::align(detail::intersection(range, side), step);
+    budget.left = 16 * run_time_work;
+    for (std::int64_t value = *given; budget.spend(64) && !add_overflows(value, direction, value);) {
+      const Interval side =
+          direction > 0 ? Interval{value, i64_max} : Interval{i64_min, value};
+      const Interval rest = align(intersection(range, side), step);
       if (rest.is_empty()) break;
       value = direction > 0 ? rest.low : rest.high;
       if (can_hold(value)) return value;
@@ -159,8 +161,9 @@ inline NearestValues nearest_values(const Dim& symbol, const Bindings& values,
 inline Vector<Fact> conflicting_facts(const Claim& claim, const Facts& facts) {
   Facts all = assume(claim);
   for (const Fact& fact : facts.list()) all.add(fact.claim);
-  if (!detail::is_contradictory(all)) return {};
-  return detail::narrow_conflict(facts.list(), claim);
+  if (!is_contradictory(all)) return {};
+  return narrow_conflict(facts.list(), claim);
 }
 
+}  // namespace detail
 }  // namespace symshape

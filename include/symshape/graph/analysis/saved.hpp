@@ -53,7 +53,7 @@ class SavedAnalysis {
 
   SavedAnalysis() = default;
   /// Of a graph that has been inferred. Throws if its shapes contradict each other.
-  explicit SavedAnalysis(const Inference& inference, const std::vector<Claim>& given = {});
+  explicit SavedAnalysis(const Inference& inference);
 
   [[nodiscard]] Tensor tensor(ValueIndex value) const {
     return position_of(value) < values.size() ? values[position_of(value)].tensor : Tensor();
@@ -96,10 +96,10 @@ class SavedAnalysis {
   Facts known_;
 };
 
-inline SavedAnalysis::SavedAnalysis(const Inference& inference, const std::vector<Claim>& given)
+inline SavedAnalysis::SavedAnalysis(const Inference& inference)
     : inputs(inference.graph().block().inputs), outputs(inference.graph().block().outputs) {
   const Graph& graph = inference.graph();
-  const Findings& findings = inference.findings();
+  const detail::Findings& findings = inference.findings();
   if (!findings.clashes.empty()) detail::raise("an analysis whose shapes contradict each other cannot be saved");
   for (const InputSymbol& symbol : inference.symbols().list()) {
     symbols.push_back({symbol.symbol, symbol.spelling, std::string(graph.name(symbol.input)), symbol.axis, true});
@@ -116,9 +116,7 @@ inline SavedAnalysis::SavedAnalysis(const Inference& inference, const std::vecto
     facts.push_back({fact.claim, role, node, fault.op, fault.problem, fact.origin.axis});
   };
   // What was derived from an assumption means nothing where that fails, so assumptions are checked first.
-  for (const Claim& claim : given) {
-    add({detail::map_operands(claim, [&inference](const Dim& dim) { return inference.bound(dim); }), {}}, Role::given);
-  }
+  for (const Claim& claim : inference.given_facts()) add({claim, {}}, Role::given);
   for (const Fact& fact : findings.assumptions) add(fact, Role::assumption);
   for (const Fact& fact : inference.constraints()) add(fact, Role::constraint);
   for (const Fact& fact : findings.context.requirements()) {

@@ -121,7 +121,7 @@ class Rewriter {
     Tensor result;
     detail::neutral::with_encoding(stored, [&](const Op& op, std::span<const Attribute> attributes) {
       OpCall call(findings_, {op, inputs, attributes, {&result, 1}});
-      run_op(detail::neutral::infer_operation, call);
+      detail::run_op(detail::neutral::infer_operation, call);
     });
     if (!findings_.clashes.empty()) detail::raise(operation.name + " cannot run: " + findings_.clashes[0].why);
     const ValueIndex output = graph_.add_value(operation.name + ':' + std::to_string(graph_.value_count()), block_);
@@ -134,7 +134,7 @@ class Rewriter {
   BlockIndex block_;
   AnalysisRef analysis_;
   const DecompositionRules& rules_;
-  Findings findings_{Context(detail::full_solver)};
+  detail::Findings findings_{Context(detail::full_solver)};
   std::unordered_map<ValueIndex, Tensor> tensors_;
   std::vector<Step> steps_;
   std::size_t depth_ = 0;

@@ -69,7 +69,7 @@ class NodeView {
  private:
   template <class T>
   [[nodiscard]] T get(std::string_view name, T otherwise) const {
-    const Attribute* const attribute = find_attribute(graph_.attributes(node_), name);
+    const Attribute* const attribute = detail::find_attribute(graph_.attributes(node_), name);
     const T* const value = attribute != nullptr ? std::get_if<T>(&attribute->value) : nullptr;
     return value != nullptr ? *value : otherwise;
   }

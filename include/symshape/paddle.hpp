@@ -1,9 +1,10 @@
 // Reading, inferring and annotating Paddle programs. Needs nlohmann-json.
 #pragma once
 
-#include <symshape/graph/inference.hpp>
+#include <symshape/graph.hpp>
 #include <symshape/paddle/program.hpp>
 #include <symshape/paddle/table.hpp>
+#include <symshape/paddle/vocabulary.hpp>
 #include <symshape/paddle/writer.hpp>
 
 namespace symshape::paddle {

@@ -1,0 +1,102 @@
+// `symshape eval`: concrete shapes from a saved analysis.
+#include <symshape/graph/explain.hpp>
+#include <symshape/saved.hpp>
+
+#include "describe.hpp"
+#include "text.hpp"
+
+namespace symshape::cli {
+namespace {
+
+using Role = SavedAnalysis::Role;
+
+/// By symbol, with the values that the file has fixed. Every input size must have one.
+Bindings complete_bindings(const SavedAnalysis& saved, const Bindings& given) {
+  Bindings values;
+  Bindings used;
+  std::string missing;
+  for (const SavedAnalysis::Symbol& symbol : saved.symbols) {
+    if (!symbol.is_input) continue;
+    const std::string_view alias = symbol_name(symbol.symbol);
+    std::optional<std::int64_t> value = symbol.bound_value;
+    for (const std::string_view name : {alias, std::string_view(symbol.spelling)}) {
+      const std::int64_t* const found = given.find(name);
+      if (found == nullptr) continue;
+      if (*found < 0) detail::raise(detail::quoted(name) + " is a size and cannot be negative");
+      if (value.value_or(*found) != *found) {
+        detail::raise(detail::quoted(name) + " is already bound to " + std::to_string(*value));
+      }
+      used.set(name, *(value = *found));
+    }
+    if (value) values.set(alias, *value);
+    if (!value) missing.append(" --bind ").append(alias) += "=N";
+  }
+  for (const Bindings::Entry& entry : given.entries()) {
+    const std::string_view name = symbol_name(entry.symbol);
+    if (used.find(name) == nullptr) detail::raise("no input size is named " + detail::quoted(name));
+  }
+  if (!missing.empty()) detail::raise("every input size needs a value; add" + missing);
+  return values;
+}
+
+int refuse(const SavedAnalysis& saved, const Bindings& values, std::optional<std::size_t> guard) {
+  if (!guard) detail::raise("a size overflows or is undefined with " + to_string(values));
+  const SavedAnalysis::Statement& broken = saved.facts[*guard];
+  if (broken.role != Role::constraint && broken.role != Role::bound) {
+    detail::raise("the analysis assumed " + to_string(broken.claim) +
+                  (broken.node.empty() ? "" : " at " + printable(broken.node)) + ", which " + to_string(values) +
+                  " breaks; run infer with these values");
+  }
+  Vector<Requirement> constraints;
+  std::vector<std::string> nodes;
+  for (const SavedAnalysis::Statement& fact : saved.facts) {
+    if (fact.role != Role::constraint) continue;
+    constraints.push_back({fact.claim, {}});
+    nodes.push_back(fact.node.empty() ? "the inputs" : printable(fact.node));
+  }
+  complain("the model cannot run with " + to_string(values) + '\n' +
+           detail::explain_refusal(constraints, values, [&nodes](std::size_t i) { return nodes[i]; }));
+  return contradiction;
+}
+
+/// What the plan leaves open depends on data, and stays an expression.
+Tensor concrete(const Tensor& tensor, std::span<const std::int64_t> sizes, const Bindings& values) {
+  return detail::map_sizes(tensor, [&](const Dim& dim, std::size_t axis) -> Dim {
+    const std::int64_t size = sizes[axis == max_rank ? 0 : axis + (tensor.is_sequence() ? 1 : 0)];
+    if (size >= 0) return size;
+    return detail::with_values(eq(dim, 0), values, nullptr).left;
+  });
+}
+
+}  // namespace
+
+void save(const Inference& inference, const std::string& path) { save_analysis(SavedAnalysis(inference), path); }
+
+int run_eval(const EvalOptions& options) {
+  const SavedAnalysis saved = load_analysis(options.path);
+  const Bindings values = complete_bindings(saved, parse_bindings(options.bindings));
+  const ShapePlan plan = saved.plan();
+  std::vector<std::int64_t> inputs;
+  for (const Dim& symbol : plan.symbols()) inputs.push_back(values[symbol]);
+  ShapePlan::Values sizes(plan);
+  if (!plan.run(inputs, sizes)) return refuse(saved, values, sizes.failed_guard());
+
+  Report report;
+  Rows rows;
+  for (std::size_t i = 0; i < saved.values.size(); ++i) {
+    const SavedAnalysis::Value& value = saved.values[i];
+    if (!value.is_in_main_block) continue;
+    const Tensor tensor = concrete(value.tensor, sizes.shape(i), values);
+    if (options.json) report.values.push_back(report_value(value.name, tensor));
+    if (!options.json) rows.emplace_back(value.name, to_string(tensor));
+  }
+  for (const ValueIndex input : saved.inputs) report.inputs.push_back(saved.values[position_of(input)].name);
+  for (const ValueIndex output : saved.outputs) report.outputs.push_back(saved.values[position_of(output)].name);
+  for (const SavedAnalysis::Statement& fact : saved.facts) {
+    if (fact.role == Role::bound) report.bounds.push_back(to_string(detail::with_values(fact.claim, values, nullptr)));
+  }
+  print(options.json ? to_json(report) : section("values", rows));
+  return done;
+}
+
+}  // namespace symshape::cli

@@ -1,0 +1,4 @@
+// Expressions and claims from text.
+#pragma once
+
+#include <symshape/solve/parse_claim.hpp>

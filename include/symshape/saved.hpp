@@ -1,0 +1,4 @@
+// Saving and loading an analysis. Needs nlohmann-json.
+#pragma once
+
+#include <symshape/graph/analysis/saved_json.hpp>

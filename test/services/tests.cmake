@@ -1,0 +1,13 @@
+if(NOT TARGET symshape::saved)
+  symshape_left_out("the tests of the compiler services" "nlohmann-json (nlohmann-json3-dev)")
+  return()
+endif()
+symshape_add_tests(services symshape::saved)
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+add_custom_command(OUTPUT ${generated}/lowered_kernels.hpp COMMAND lower_group ${generated}/lowered_kernels.hpp
+  DEPENDS lower_group VERBATIM)
+add_executable(lowered_kernels ${CMAKE_CURRENT_LIST_DIR}/lowered_kernels.cpp ${generated}/lowered_kernels.hpp)
+target_include_directories(lowered_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME lowered_kernels COMMAND lowered_kernels)
