@@ -10,16 +10,20 @@ namespace symshape::cli {
 namespace {
 
 /// A flag that may be repeated, with one value each time.
-CLI::Option* add_list(CLI::App& command, const char* name, std::vector<std::string>& list, const char* form, const char* help) {
+CLI::Option* add_list(CLI::App& command, const char* name, std::vector<std::string>& list, const char* form,
+                      const char* help) {
   return command.add_option(name, list, help)->type_name(form)->allow_extra_args(false);
 }
 
 void add_model_flags(CLI::App& command, ModelOptions& options) {
-  command.add_option("MODEL", options.path, "An .onnx file, or a Paddle program's .json")->type_name("FILE")->required();
+  command.add_option("MODEL", options.path, "An .onnx file, or a Paddle program's .json")
+      ->type_name("FILE")
+      ->required();
   add_list(command, "--input", options.inputs, "NAME:SIZES", "Override an input's shape: \"x:batch,3,H,W\"");
   add_list(command, "--bind", options.bindings, "NAME=N", "Give an input size a value: batch=8");
   add_list(command, "--assume", options.facts, "FACT", "Add a fact about input sizes: \"H % 32 == 0\"");
-  add_list(command, "--op", options.signatures, "SIGNATURE", "Describe a custom op: \"my.Op: [B,T],[K] -> [B,T//2,K]\"");
+  add_list(command, "--op", options.signatures, "SIGNATURE",
+           "Describe a custom op: \"my.Op: [B,T],[K] -> [B,T//2,K]\"");
   command.add_flag("--trust-file-shapes", options.trust_file_shapes, "Take unknown ops' shapes from the file");
 }
 

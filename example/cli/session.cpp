@@ -125,7 +125,8 @@ int Session::report_contradictions() const {
 
 ValueIndex value_named(const Graph& graph, const std::string& name) {
   const ValueIndex value = graph.find_value(name);
-  if (value == ValueIndex::none) detail::raise("no value is named " + detail::quoted(name) + "; infer --all lists them");
+  if (value == ValueIndex::none)
+    detail::raise("no value is named " + detail::quoted(name) + "; infer --all lists them");
   return value;
 }
 

@@ -69,7 +69,8 @@ class ShardDescriber {
                                report_value("", local(value, sharding_.placements(value)))});
     }
     for (const auto& [value, user, transfer] : sharding_.collectives()) {
-      report.collectives.push_back({transfer.name(), mesh_axis(transfer), user != NodeIndex::none ? describe(graph_, user) : "",
+      report.collectives.push_back({transfer.name(), mesh_axis(transfer),
+                                    user != NodeIndex::none ? describe(graph_, user) : "",
                                     report_value(graph_.name(value), local(value, transfer.before)),
                                     report_value("", local(value, transfer.after))});
     }
@@ -89,7 +90,8 @@ class ShardDescriber {
                                to_string(local(value, transfer.before)) + ", of " + detail::quoted(graph_.name(value)));
     }
     Rows requirements;
-    for (const Requirement& need : sharding_.requirements()) requirements.emplace_back(to_string(need), in_words(need.claim));
+    for (const Requirement& need : sharding_.requirements())
+      requirements.emplace_back(to_string(need), in_words(need.claim));
     return section("inputs", rows(graph_.block().inputs)) + section(all ? "values" : "split weights", rows(inner)) +
            section("outputs", rows(graph_.block().outputs)) + section("requires", requirements) +
            (collectives.empty() ? "no collectives\n" : section("collectives", collectives));
@@ -134,7 +136,8 @@ int run_shard(const ShardOptions& options) {
   Inferred analysis{session.inference()};
   const Mesh mesh = parse_mesh(options.mesh, session.inference());
   std::vector<ShardAnnotation> splits;
-  for (const std::string& split : options.splits) splits.push_back(parse_split(split, session.inference(), options.even));
+  for (const std::string& split : options.splits)
+    splits.push_back(parse_split(split, session.inference(), options.even));
   const Sharding sharding = complete_sharding(session.graph(), analysis, mesh, splits, session.model().vocabulary());
   const ShardDescriber describer(session.inference(), sharding,
                                  options.rank ? mesh.coordinates(*options.rank) : mesh.coordinates());

@@ -48,8 +48,10 @@ std::string softmax_kernel() {
   ss::Graph graph;
   const ss::ValueIndex x = add_matrix(graph, "x");
   const ss::ValueIndex sum = ss::add_operation(graph, {"add", {x, add_matrix(graph, "bias")}});
-  const ss::ValueIndex view = ss::add_operation(graph, {.name = "reshape", .inputs = {sum}, .sizes = {ss::size_of(sum, 1), -1}});
-  const ss::ValueIndex shares = ss::add_operation(graph, {"softmax", {ss::add_operation(graph, {"relu", {view}})}, {0}});
+  const ss::ValueIndex view =
+      ss::add_operation(graph, {.name = "reshape", .inputs = {sum}, .sizes = {ss::size_of(sum, 1), -1}});
+  const ss::ValueIndex shares =
+      ss::add_operation(graph, {"softmax", {ss::add_operation(graph, {"relu", {view}})}, {0}});
   graph.mark_output(ss::add_operation(graph, {"mean", {shares}, {1}}));
   ss::GraphAnalysis analysis(graph);
   ss::decompose(graph, analysis);

@@ -24,7 +24,9 @@ struct Matrix {
   Matrix(const ss::Shape& shape, const ss::Bindings& sizes)
       : rows(sizes[shape[0]]), columns(sizes[shape[1]]), data(static_cast<std::size_t>(rows * columns)) {}
 
-  double& at(std::int64_t row, std::int64_t column) { return data.at(static_cast<std::size_t>(row * columns + column)); }
+  double& at(std::int64_t row, std::int64_t column) {
+    return data.at(static_cast<std::size_t>(row * columns + column));
+  }
 };
 
 /// Stands for a checkpoint, of which each rank reads only its part.
@@ -36,7 +38,8 @@ void execute(const ss::Operation& op, std::map<ss::ValueIndex, Matrix>& buffers,
   Matrix& a = buffers.at(op.inputs.front());
   Matrix& b = buffers.at(op.inputs.back());
   if (op.name == "all_reduce") {
-    MPI_Allreduce(a.data.data(), out.data.data(), static_cast<int>(out.data.size()), MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    MPI_Allreduce(a.data.data(), out.data.data(), static_cast<int>(out.data.size()), MPI_DOUBLE, MPI_SUM,
+                  MPI_COMM_WORLD);
     return;
   }
   for (std::int64_t row = 0; row < out.rows; ++row) {

@@ -53,7 +53,7 @@ constexpr auto einsum(std::string_view equation, const Operands&... operands) {
 }
 
 #define SYMSHAPE_PATTERN_OP(function, rule)                                                                            \
-  template <detail::FixedText Pattern, ShapeLike X, class... Names, class... Given>                                      \
+  template <detail::FixedText Pattern, ShapeLike X, class... Names, class... Given>                                    \
   SYMSHAPE_INLINE constexpr auto function(const X& x, const NamedSize<Names, Given>&... given) {                       \
     return detail::call<rules::rule>(x, detail::Spread<detail::PatternText, Pattern>{}, symshape::list(given.name...), \
                                      symshape::list(given.size...));                                                   \

@@ -32,7 +32,7 @@ TEST_CASE("a user's rule runs in a graph", "[graph]") {
   const ss::ValueIndex y = graph.apply({"my.Decimate"}, {x}, {{"factor", std::int64_t{4}}});
 
   const ss::Inference inference = ss::infer(graph, table);
-  const std::string type = ss::to_string(inference[y]);                // float32[B, T//4]
+  const std::string type = ss::to_string(inference[y]);                 // float32[B, T//4]
   const std::string needs = ss::to_string(inference.constraints()[0]);  // T >= 4
   // [/build]
   CHECK(type == "float32[B, T//4]");

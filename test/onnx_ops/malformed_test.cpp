@@ -17,7 +17,8 @@ class NodeMaker {
     OneOp node{{name, pick({1, 9, 11, 13, 18, 29})}, {}, {}, below(5)};
     const std::size_t usual_rank = below(6);
     for (std::size_t count = below(3) == 0 ? below(10) : below(5); count > 0; --count) {
-      node.inputs.push_back(below(12) == 0 ? std::nullopt : std::optional(value(below(2) == 0 ? usual_rank : below(3))));
+      node.inputs.push_back(below(12) == 0 ? std::nullopt
+                                           : std::optional(value(below(2) == 0 ? usual_rank : below(3))));
     }
     lists_.assign(std::size(list_names), {});
     for (const std::string_view attribute : number_names) {
@@ -48,9 +49,12 @@ class NodeMaker {
   std::size_t below(std::size_t limit) { return random_() % limit; }
   std::int64_t pick(std::initializer_list<std::int64_t> values) { return values.begin()[below(values.size())]; }
   std::int64_t integer() {
-    return below(8) == 0 ? pick({INT64_MAX, INT64_MIN, INT32_MAX, -1000, 1 << 20}) : pick({0, 0, 1, 1, 1, 2, 3, -1, -2});
+    return below(8) == 0 ? pick({INT64_MAX, INT64_MIN, INT32_MAX, -1000, 1 << 20})
+                         : pick({0, 0, 1, 1, 1, 2, 3, -1, -2});
   }
-  Dim size() { return below(4) == 0 ? Dim::symbol("N") : Dim(below(30) == 0 ? INT64_MAX : pick({0, 1, 1, 2, 2, 3, 4})); }
+  Dim size() {
+    return below(4) == 0 ? Dim::symbol("N") : Dim(below(30) == 0 ? INT64_MAX : pick({0, 1, 1, 2, 2, 3, 4}));
+  }
 
   Element element(DType dtype) {
     if (below(10) == 0) return {};

@@ -15,7 +15,9 @@ Dims dims_of(std::initializer_list<std::string_view> texts) {
 }
 Tensor floats(std::initializer_list<std::string_view> sizes) { return {DType::float32, dims_of(sizes)}; }
 Tensor bytes(std::initializer_list<std::string_view> sizes) { return {DType::uint8, dims_of(sizes)}; }
-Tensor integers(std::initializer_list<std::string_view> values) { return Tensor::vector(DType::int64, dims_of(values)); }
+Tensor integers(std::initializer_list<std::string_view> values) {
+  return Tensor::vector(DType::int64, dims_of(values));
+}
 Attribute number(std::string_view name, std::int64_t value) { return {name, value}; }
 
 /// The outputs, and then each requirement, assumption, loss and clash.
@@ -54,13 +56,17 @@ TEST_CASE("the newest operators follow their specifications", "[onnx_ops]") {
        "float32[B, S, 12] float32[B, 2, 8, 3] float32[B, S, 2, 8, 3]"},
       {{{"DFT"}, {floats({"B", "N", "2"})}, {number("inverse", 1), number("onesided", 1)}},
        "float32[B, 2*N - 2, 1]; needs 2*N - 2 >= 0"},
-      {{{"LSTM"}, {floats({"B", "S", "2"}), floats({"1", "12", "2"}), floats({"1", "12", "3"})}, {number("layout", 1)}, 2},
+      {{{"LSTM"},
+        {floats({"B", "S", "2"}), floats({"1", "12", "2"}), floats({"1", "12", "3"})},
+        {number("layout", 1)},
+        2},
        "float32[B, S, 1, 3] float32[B, 1, 3]"},
       {{{"Dropout", 7}, {floats({"B"})}, {}, 2}, "float32[B] float32[B]"},
       {{{"com.microsoft.BiasSplitGelu"}, {floats({"B", "S", "16"}), floats({"16"})}}, "float32[B, S, 8]"},
       {{{"com.microsoft.MultiHeadAttention"}, {floats({"B", "S", "2", "3", "4"})}, {number("num_heads", 2)}},
        "float32[B, S, 8]"},
-      {{{"com.microsoft.NhwcConv"}, {floats({"B", "9", "7", "3"}), floats({"5", "2", "4", "3"})}}, "float32[B, 8, 4, 5]"},
+      {{{"com.microsoft.NhwcConv"}, {floats({"B", "9", "7", "3"}), floats({"5", "2", "4", "3"})}},
+       "float32[B, 8, 4, 5]"},
       {{{"ai.onnx.ml.ZipMap"}, {floats({"B", "3"})}}, "sequence(B x map(float32))"},
   });
 }
@@ -69,7 +75,8 @@ TEST_CASE("only the three corners are assumed, and only where they matter", "[on
   check_outcomes({
       {{{"Reshape"}, {floats({"B", "P", "8"}), integers({"B", "P", "2", "4"})}}, "float32[B, P, 2, 4]"},
       {{{"Reshape"}, {floats({"B", "8", "P"}), integers({"B", "P", "8"})}}, "float32[B, P, 8]; assumes P >= 1"},
-      {{{"Reshape"}, {floats({"B", "8", "P"}), integers({"B", "P", "8"})}, {number("allowzero", 1)}}, "float32[B, P, 8]"},
+      {{{"Reshape"}, {floats({"B", "8", "P"}), integers({"B", "P", "8"})}, {number("allowzero", 1)}},
+       "float32[B, P, 8]"},
       {{{"Slice"}, {floats({"P + S"}), integers({"-S"}), integers({"9223372036854775807"})}},
        "float32[S]; assumes S >= 1"},
       {{{"Cast"}, {integers({"H"})}, {number("to", 1)}}, "float32[1]; assumes H < 16777216"},
@@ -84,7 +91,8 @@ TEST_CASE("what is known in part stays known", "[onnx_ops]") {
   check_outcomes({
       {{{"Reshape"}, {floats({"B", "8"}), one_unknown}}, "float32[4, 2*B]"},
       {{{"Reshape"}, {Tensor(DType::float32), integers({"3", "-1"})}}, "float32[3, u0]"},
-      {{{"Conv"}, {Tensor(DType::float32), floats({"5", "3", "1"})}}, "float32[u0, 5, u2]; needs u1 == 3; needs 1 <= u2"},
+      {{{"Conv"}, {Tensor(DType::float32), floats({"5", "3", "1"})}},
+       "float32[u0, 5, u2]; needs u1 == 3; needs 1 <= u2"},
       {{{"Unsqueeze"}, {floats({"B"}), unknown_pair}},
        "float32[u0, u1, u2]; lost: the elements of input 1 are not known"},
       {{{"Squeeze"}, {floats({"B", "1"})}},

@@ -21,7 +21,9 @@ struct FloatStep {
 float on_hardware(std::int64_t size, const std::vector<FloatStep>& steps) {
   volatile float value = static_cast<float>(size);  // Each step is rounded; none is fused with the next.
   for (const auto& [operation, operand] : steps) {
-    value = operation == Binary::add ? value + operand : operation == Binary::multiply ? value * operand : value / operand;
+    value = operation == Binary::add        ? value + operand
+            : operation == Binary::multiply ? value * operand
+                                            : value / operand;
   }
   return value;
 }
@@ -61,7 +63,8 @@ TEST_CASE("tracked floats have the floor and the ceiling that the hardware gives
     std::vector<FloatStep> steps(static_cast<std::size_t>(1 + below(3)));
     for (auto& [operation, operand] : steps) {
       operation = std::array{Binary::add, Binary::multiply, Binary::divide}.at(static_cast<std::size_t>(below(3)));
-      operand = static_cast<float>((1 + below(20)) * (below(6) == 0 ? -1 : 1)) / static_cast<float>(below(2) == 0 ? 1 : 1 + below(12));
+      operand = static_cast<float>((1 + below(20)) * (below(6) == 0 ? -1 : 1)) /
+                static_cast<float>(below(2) == 0 ? 1 : 1 + below(12));
     }
     Context context(detail::full_solver);
     tracked::Calculator calculator{context};

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include <symshape/einops.hpp>
-#include <symshape/parse.hpp>
 #include <symshape/linalg.hpp>
+#include <symshape/parse.hpp>
 #include <symshape/symshape.hpp>
 
 #include "support/catch.hpp"

@@ -31,7 +31,9 @@ struct GraphAdapter {
   }
   [[nodiscard]] Tensor type(Value value) const { return graph->declared(value).decode(); }
   [[nodiscard]] Op op(Node node) const { return graph->op(node); }
-  [[nodiscard]] std::vector<Value> inputs(Node node) const { return {graph->inputs(node).begin(), graph->inputs(node).end()}; }
+  [[nodiscard]] std::vector<Value> inputs(Node node) const {
+    return {graph->inputs(node).begin(), graph->inputs(node).end()};
+  }
   [[nodiscard]] std::vector<Value> outputs(Node node) const { return {graph->outputs(node)[0]}; }
   [[nodiscard]] std::vector<Attribute> attributes(Node node) const {
     return {graph->attributes(node).begin(), graph->attributes(node).end()};
@@ -47,22 +49,21 @@ TEST_CASE("queries tell proved, refuted and unknown apart", "[services]") {
   const ValueIndex column = add_input(graph, {32, 1, 1});
   const ValueIndex unranked = graph.add_input("unranked");
   GraphAnalysis analysis(graph);
-  const std::pair<Verdict, Verdict> cases[] = {
-      {same_numel(analysis, x, y), unknown},
-      {same_numel(analysis, z, w), proved},
-      {same_numel(analysis, z, column), refuted},
-      {same_shape(analysis, x, y), refuted},
-      {same_shape(analysis, z, w), refuted},
-      {same_shape(analysis, x, x), proved},
-      {same_shape(analysis, unranked, x), unknown},
-      {same_product(analysis, x, {1, 3}, y, {1, 2}), proved},
-      {same_product(analysis, x, {-2, -1}, y, {1}), proved},
-      {same_product(analysis, z, {0, 1}, w, {0, 1, 3}), proved},
-      {same_product(analysis, x, {1}, x, {4}), refuted},
-      {same_size(analysis, x, 2, y, 0), unknown},
-      {shapes_broadcast(analysis, column, y), proved},
-      {shapes_broadcast(analysis, column, x), unknown},
-      {shapes_broadcast(analysis, z, w), refuted}};
+  const std::pair<Verdict, Verdict> cases[] = {{same_numel(analysis, x, y), unknown},
+                                               {same_numel(analysis, z, w), proved},
+                                               {same_numel(analysis, z, column), refuted},
+                                               {same_shape(analysis, x, y), refuted},
+                                               {same_shape(analysis, z, w), refuted},
+                                               {same_shape(analysis, x, x), proved},
+                                               {same_shape(analysis, unranked, x), unknown},
+                                               {same_product(analysis, x, {1, 3}, y, {1, 2}), proved},
+                                               {same_product(analysis, x, {-2, -1}, y, {1}), proved},
+                                               {same_product(analysis, z, {0, 1}, w, {0, 1, 3}), proved},
+                                               {same_product(analysis, x, {1}, x, {4}), refuted},
+                                               {same_size(analysis, x, 2, y, 0), unknown},
+                                               {shapes_broadcast(analysis, column, y), proved},
+                                               {shapes_broadcast(analysis, column, x), unknown},
+                                               {shapes_broadcast(analysis, z, w), refuted}};
   for (const auto& one : cases) {
     INFO("case " << &one - cases);
     CHECK(one.first == one.second);
@@ -124,7 +125,8 @@ TEST_CASE("after random edits both analyses agree with running the graph", "[ser
   for (int round = 0; round < 25; ++round) {
     Graph graph;
     std::vector<ValueIndex> values;
-    for (const Dims& shape : {Dims{M, K}, Dims{J, N}, Dims{K, K}, Dims{N, 1}}) values.push_back(add_input(graph, shape));
+    for (const Dims& shape : {Dims{M, K}, Dims{J, N}, Dims{K, K}, Dims{N, 1}})
+      values.push_back(add_input(graph, shape));
     const auto pick = [&](std::size_t count) { return values[random() % count]; };
     for (int i = 0; i < 4; ++i) {
       const char* const name = random() % 2 == 0 ? "add" : "matmul";
@@ -155,8 +157,10 @@ TEST_CASE("after random edits both analyses agree with running the graph", "[ser
       }
       const auto agrees = [&](auto& analysis) {
         bool is_met = analysis.clashes().empty();
-        for (const Requirement& need : analysis.requirements()) is_met = is_met && detail::try_evaluate(need.claim, at).value == 1;
-        return is_met == does_run && (!does_run || numbers::sizes_at(analysis.tensor(values.back()).shape().dims(), at) == memory[values.back()].shape);
+        for (const Requirement& need : analysis.requirements())
+          is_met = is_met && detail::try_evaluate(need.claim, at).value == 1;
+        return is_met == does_run && (!does_run || numbers::sizes_at(analysis.tensor(values.back()).shape().dims(),
+                                                                     at) == memory[values.back()].shape);
       };
       INFO("round " << round << " at " << to_string(at));
       REQUIRE((agrees(own) && agrees(adapted)));

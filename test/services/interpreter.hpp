@@ -55,9 +55,10 @@ inline Array random_array(const Sizes& shape, std::mt19937& random) {
 }
 
 inline bool is_close(const Array& a, const Array& b) {
-  return a.shape == b.shape && std::equal(a.data.begin(), a.data.end(), b.data.begin(), b.data.end(), [](double x, double y) {
-    return x == y || (std::isnan(x) && std::isnan(y)) || std::fabs(x - y) <= 1e-9 * (1 + std::fabs(y));
-  });
+  return a.shape == b.shape &&
+         std::equal(a.data.begin(), a.data.end(), b.data.begin(), b.data.end(), [](double x, double y) {
+           return x == y || (std::isnan(x) && std::isnan(y)) || std::fabs(x - y) <= 1e-9 * (1 + std::fabs(y));
+         });
 }
 
 inline Sizes sizes_at(const Dims& dims, const Bindings& bindings) {
@@ -115,13 +116,16 @@ inline std::size_t axis_of(std::int64_t axis, std::size_t rank) {
 inline std::vector<double> along(const Array& x, const Axes& axes, const Sizes& index) {
   Sizes span = axes.empty() ? x.shape : Sizes(x.shape.size(), 1);
   for (const std::int64_t axis : axes) span[axis_of(axis, span.size())] = x.shape[axis_of(axis, span.size())];
-  return tabulate(span, [&](Sizes at) {
-    for (std::size_t i = 0; i < at.size(); ++i) at[i] = span[i] == 1 ? index[i] : at[i];
-    return x.at(at);
-  }).data;
+  return tabulate(span,
+                  [&](Sizes at) {
+                    for (std::size_t i = 0; i < at.size(); ++i) at[i] = span[i] == 1 ? index[i] : at[i];
+                    return x.at(at);
+                  })
+      .data;
 }
 
-inline Array reduce(const Array& x, const Operation& op, const std::function<double(const std::vector<double>&)>& combine) {
+inline Array reduce(const Array& x, const Operation& op,
+                    const std::function<double(const std::vector<double>&)>& combine) {
   Sizes kept = op.axes.empty() ? Sizes(x.shape.size(), -1) : x.shape;
   for (const std::int64_t axis : op.axes) kept[axis_of(axis, kept.size())] = -1;
   Sizes ones = kept;
@@ -189,9 +193,10 @@ inline Array gather_rows(const Array& table, const Array& ids) {
 inline Sizes listed_sizes(const Operation& op, const std::vector<Array>& in) {
   Sizes sizes;
   for (const Dim& size : op.sizes) {
-    sizes.push_back(constant_value(detail::neutral::resolve_references(size, [&in](std::size_t slot, std::int64_t axis) {
-      return Dim(in[slot].shape[axis_of(axis, in[slot].shape.size())]);
-    })));
+    sizes.push_back(
+        constant_value(detail::neutral::resolve_references(size, [&in](std::size_t slot, std::int64_t axis) {
+          return Dim(in[slot].shape[axis_of(axis, in[slot].shape.size())]);
+        })));
   }
   return sizes;
 }
@@ -212,7 +217,8 @@ inline Array execute(const Operation& op, const std::vector<Array>& in) {
   if (name == "concat") return concat(in, axis);
   if (name == "gather") return gather_rows(x, in[1]);
   if (name == "matmul") return matmul(x, in[1], op.transpose_a, op.transpose_b);
-  if (name.starts_with("reduce_")) return reduce(x, op, [&name](const std::vector<double>& all) { return fold(name, all); });
+  if (name.starts_with("reduce_"))
+    return reduce(x, op, [&name](const std::vector<double>& all) { return fold(name, all); });
   Sizes shape;
   for (const Array& operand : in) shape = broadcast_shapes(shape, operand.shape);
   std::vector<double> operands(in.size());

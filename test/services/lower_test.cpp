@@ -32,14 +32,15 @@ void run_nest(const Kernel::Nest& nest, Bindings at, std::vector<Array>& buffers
       for (const Kernel::Statement& one : nest.body) {
         std::vector<double> operands;
         for (const std::size_t operand : one.operands) operands.push_back(values.at(operand));
-        values.push_back(one.operation == "load"       ? buffers[one.buffer].data.at(static_cast<std::size_t>(at[one.index]))
+        values.push_back(one.operation == "load" ? buffers[one.buffer].data.at(static_cast<std::size_t>(at[one.index]))
                          : one.operation == "constant" ? one.number
                          : one.operation == "sizes"    ? static_cast<double>(at[one.index])
                                                        : apply_primitive(one.operation, operands));
       }
       results.push_back(values.at(nest.result));
     });
-    buffers[nest.buffer].data.at(static_cast<std::size_t>(at[nest.index])) = nest.reduction.empty() ? results.at(0) : fold(nest.reduction, results);
+    buffers[nest.buffer].data.at(static_cast<std::size_t>(at[nest.index])) =
+        nest.reduction.empty() ? results.at(0) : fold(nest.reduction, results);
   });
 }
 
@@ -58,10 +59,12 @@ bool run(const Kernel& kernel, Memory& memory, Bindings at = {}) {
   for (std::size_t i = kernel.input_count; i < kernel.buffers.size(); ++i) {
     buffers.push_back(tabulate(sizes_at(kernel.buffers[i].shape.dims(), at), [](const Sizes&) { return 12345.0; }));
   }
-  const auto chosen = std::find_if(kernel.cases.begin(), kernel.cases.end(), [&](const Kernel::Case& one) { return holds(one.condition); });
+  const auto chosen = std::find_if(kernel.cases.begin(), kernel.cases.end(),
+                                   [&](const Kernel::Case& one) { return holds(one.condition); });
   if (chosen == kernel.cases.end()) return false;
   for (const Kernel::Nest& nest : chosen->nests) run_nest(nest, at, buffers);
-  for (std::size_t i = 0; i < kernel.output_count; ++i) memory[kernel.buffers[kernel.input_count + i].value] = buffers[kernel.input_count + i];
+  for (std::size_t i = 0; i < kernel.output_count; ++i)
+    memory[kernel.buffers[kernel.input_count + i].value] = buffers[kernel.input_count + i];
   return true;
 }
 
@@ -73,7 +76,9 @@ ValueIndex extend(Graph& graph, GraphAnalysis& analysis, std::mt19937& random, V
   Dims sizes;
   for (std::int64_t i = 0; i < rank; ++i) sizes.push_back(size_of(x, i));
   switch (rank == 0 ? 0 : random() % 8) {
-    case 1: return add_operation(graph, {random() % 2 == 0 ? "reduce_sum" : "reduce_max", {x}, {axis}, {}, random() % 2 == 0});
+    case 1:
+      return add_operation(graph,
+                           {random() % 2 == 0 ? "reduce_sum" : "reduce_max", {x}, {axis}, {}, random() % 2 == 0});
     case 2:
       std::swap(sizes[0], sizes.back());
       return add_operation(graph, {.name = "reshape", .inputs = {x}, .sizes = sizes});
@@ -125,7 +130,8 @@ TEST_CASE("cases are made only for open broadcasts, and their number is limited"
   const auto cases_for = [](const std::vector<Dims>& shapes, const std::vector<Claim>& facts = {}) {
     Graph graph;
     ValueIndex sum = add_input(graph, shapes[0]);
-    for (std::size_t i = 1; i < shapes.size(); ++i) sum = add_operation(graph, {"add", {sum, add_input(graph, shapes[i])}});
+    for (std::size_t i = 1; i < shapes.size(); ++i)
+      sum = add_operation(graph, {"add", {sum, add_input(graph, shapes[i])}});
     graph.mark_output(sum);
     GraphAnalysis analysis(graph, {}, {.facts = facts});
     return lower(graph, graph.nodes(), analysis).cases.size();
@@ -176,7 +182,10 @@ TEST_CASE("a kernel reads compound sizes, and guards what it took from nodes out
   memory[y] = {{1, 1}, {10}};
   CHECK_FALSE(run(kernel, memory));
   CHECK_THAT(error_of([&] { return lower(graph, graph.nodes(), analysis); }), mentions("matmul"));
-  CHECK_THAT(error_of([&] { return lower(graph, {graph.producer(sum), graph.producer(column)}, analysis); }), mentions("comes before"));
+  CHECK_THAT(error_of([&] {
+               return lower(graph, {graph.producer(sum), graph.producer(column)}, analysis);
+             }),
+             mentions("comes before"));
 }
 
 TEST_CASE("a front end's reshape gets its target from the mock, or else from the caller", "[services]") {

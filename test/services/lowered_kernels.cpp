@@ -11,8 +11,10 @@ struct Matrix {
   Shape shape;
   std::vector<float> data;
 
-  Matrix(std::int64_t code, int seed) : shape{code % 4, code / 4 % 4}, data(static_cast<std::size_t>(shape[0] * shape[1])) {
-    for (std::size_t i = 0; i < data.size(); ++i) data[i] = std::sin(static_cast<float>(i * 7) + static_cast<float>(seed));
+  Matrix(std::int64_t code, int seed)
+      : shape{code % 4, code / 4 % 4}, data(static_cast<std::size_t>(shape[0] * shape[1])) {
+    for (std::size_t i = 0; i < data.size(); ++i)
+      data[i] = std::sin(static_cast<float>(i * 7) + static_cast<float>(seed));
   }
 
   [[nodiscard]] double at(std::int64_t row, std::int64_t column) const {
@@ -27,9 +29,8 @@ Shape broadcast(Shape a, const Shape& b) {
 }
 
 bool is_close(const std::vector<float>& got, const std::vector<double>& expected) {
-  return std::equal(got.begin(), got.end(), expected.begin(), expected.end(), [](double a, double b) {
-    return std::fabs(a - b) < 1e-5 || (std::isnan(a) && std::isnan(b));
-  });
+  return std::equal(got.begin(), got.end(), expected.begin(), expected.end(),
+                    [](double a, double b) { return std::fabs(a - b) < 1e-5 || (std::isnan(a) && std::isnan(b)); });
 }
 
 template <class Kernel>
@@ -38,7 +39,8 @@ bool lerp_is_right(Kernel kernel, bool needs_equal_shapes, const Matrix& x, cons
   const bool fits = needs_equal_shapes ? x.shape == y.shape && y.shape == weight.shape : shape[0] >= 0 && shape[1] >= 0;
   std::vector<float> got;
   Shape got_shape{};
-  const bool ran = kernel(x.data.data(), x.shape, y.data.data(), y.shape, weight.data.data(), weight.shape, got, got_shape);
+  const bool ran =
+      kernel(x.data.data(), x.shape, y.data.data(), y.shape, weight.data.data(), weight.shape, got, got_shape);
   if (!ran || !fits) return ran == fits;
   std::vector<double> expected;
   for (std::int64_t i = 0; i < shape[0]; ++i) {
@@ -83,7 +85,9 @@ int main() {
     const Matrix x(code, 1);
     const Matrix y(code / 16, 2);
     const Matrix weight(code / 256, 3);
-    if (lerp_is_right(lerp_inferred, false, x, y, weight) && lerp_is_right(lerp_mocked, true, x, y, weight) && softmax_is_right(x, y)) continue;
+    if (lerp_is_right(lerp_inferred, false, x, y, weight) && lerp_is_right(lerp_mocked, true, x, y, weight) &&
+        softmax_is_right(x, y))
+      continue;
     std::printf("a kernel is wrong at combination %d\n", code);
     return 1;
   }

@@ -53,7 +53,8 @@ void check_sample(SavedAnalysis saved) {
 
 TEST_CASE("an analysis survives saving and loading, byte for byte", "[services]") {
   const Sample sample;
-  const std::string path = (std::filesystem::temp_directory_path() / ("symshape " + std::to_string(::getpid()) + ".json")).string();
+  const std::string path =
+      (std::filesystem::temp_directory_path() / ("symshape " + std::to_string(::getpid()) + ".json")).string();
   // [save]
   const Inference inference = infer(sample.graph, sample.table);
   save_analysis(SavedAnalysis(inference), path);

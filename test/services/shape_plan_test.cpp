@@ -12,12 +12,13 @@ const Dim A = Dim::symbol("A");
 const Dim B = Dim::symbol("B");
 
 Dim random_size(std::mt19937& random, int depth) {
-  constexpr Kind kinds[] = {Kind::add, Kind::add, Kind::mul, Kind::floor_div, Kind::mod, Kind::min, Kind::max, Kind::broadcast};
+  constexpr Kind kinds[] = {Kind::add, Kind::add, Kind::mul, Kind::floor_div,
+                            Kind::mod, Kind::min, Kind::max, Kind::broadcast};
   const Dim leaves[] = {A, B, static_cast<int>(random() % 9) - 3};
   if (depth == 0) return leaves[random() % 3];
   const Kind operation = kinds[random() % std::size(kinds)];
   const Dim left = random_size(random, depth - 1);
-  return detail::combine(operation, left, random_size(random, static_cast<int>(random()%depth)));
+  return detail::combine(operation, left, random_size(random, static_cast<int>(random() % depth)));
 }
 
 TEST_CASE("a shape plan agrees with evaluating the trees", "[services]") {
@@ -33,8 +34,11 @@ TEST_CASE("a shape plan agrees with evaluating the trees", "[services]") {
       const std::int64_t inputs[] = {code % 5, code / 5};
       const Bindings at{{"A", inputs[0]}, {"B", inputs[1]}};
       bool fits = detail::try_evaluate(guards[0], at).value == 1;
-      for (const Dim& size : shapes[0]) fits = fits && detail::try_evaluate(size, at).defect == detail::Defect::none && at[size] >= 0;
-      const bool is_right = plan.run(inputs, values) ? fits && values.shape(0)[0] == at[shapes[0][0]] && values.shape(0)[1] == at[shapes[0][1]] : !fits;
+      for (const Dim& size : shapes[0])
+        fits = fits && detail::try_evaluate(size, at).defect == detail::Defect::none && at[size] >= 0;
+      const bool is_right = plan.run(inputs, values) ? fits && values.shape(0)[0] == at[shapes[0][0]] &&
+                                                           values.shape(0)[1] == at[shapes[0][1]]
+                                                     : !fits;
       if (!is_right) FAIL(to_string(shapes[0]) << " if " << to_string(guards[0]) << " at " << to_string(at));
       successes += fits ? 1 : 0;
     }

@@ -44,7 +44,8 @@ TEST_CASE("local sizes are those of dealing the items out, at every stage", "[se
   static_assert(shard(shape(c<5>), c<0>, c<4>, c<3>) == shape(c<1>));
   constexpr auto even = shard_evenly(shape(sym<"B">, c<8>), c<0>, c<4>);
   static_assert(even == shape(sym<"B"> / c<4>, c<8>));
-  CHECK_THAT(error_of([&] { return symshape::bind(even, sym<"B"> = 6); }), mentions("no multiple of the number of parts"));
+  CHECK_THAT(error_of([&] { return symshape::bind(even, sym<"B"> = 6); }),
+             mentions("no multiple of the number of parts"));
   CHECK_THAT(error_of([] { return shard(Shape{4}, 0, 2, 2); }), mentions("not that of a part"));
 }
 
@@ -95,7 +96,8 @@ struct Cluster {
       const bool is_transfer = detail::neutral::word_of(op.name).family == detail::neutral::Family::transfer;
       collectives += is_transfer && op.name != "take_part" && op.name != "keep_on_first" ? 1 : 0;
       for (std::size_t rank = 0; rank < memories.size(); ++rank) {
-        memories[rank][graph.outputs(node)[0]] = is_transfer ? transfer(op, rank) : execute(op, operands_in(memories[rank], op));
+        memories[rank][graph.outputs(node)[0]] =
+            is_transfer ? transfer(op, rank) : execute(op, operands_in(memories[rank], op));
       }
     }
   }
@@ -128,7 +130,8 @@ void check_against_one_process(const Graph& graph, const Sharding& sharding, Bin
   for (std::size_t rank = 0; rank < cluster.memories.size(); ++rank) {
     go_to(rank);
     Memory& memory = cluster.memories[rank];
-    for (const ValueIndex input : graph.block().inputs) memory[input] = cluster.local(whole[input], sharding.placements(input), rank);
+    for (const ValueIndex input : graph.block().inputs)
+      memory[input] = cluster.local(whole[input], sharding.placements(input), rank);
     memory[local.sizes_input] = {sizes_at(local.graph.declared(local.sizes_input).decode().shape().dims(), at), {}};
   }
   cluster.run(primitives_of(local.graph));
@@ -137,11 +140,13 @@ void check_against_one_process(const Graph& graph, const Sharding& sharding, Bin
     go_to(rank);
     for (std::size_t i = 0; i < graph.block().outputs.size(); ++i) {
       const ValueIndex output = graph.block().outputs[i];
-      is_right = is_right && is_close(cluster.memories[rank].at(local.graph.block().outputs[i]), cluster.local(whole[output], sharding.placements(output), rank));
+      is_right = is_right && is_close(cluster.memories[rank].at(local.graph.block().outputs[i]),
+                                      cluster.local(whole[output], sharding.placements(output), rank));
     }
     for (const NodeIndex node : graph.nodes()) {
       const ValueIndex value = graph.outputs(node)[0];
-      is_right = is_right && cluster.memories[rank].at(value).shape == sizes_at(sharding.local_shape(value, place).dims(), at);
+      is_right =
+          is_right && cluster.memories[rank].at(value).shape == sizes_at(sharding.local_shape(value, place).dims(), at);
     }
   }
   REQUIRE(is_right);
@@ -155,21 +160,25 @@ struct Mlp {
   ValueIndex down = add_input(graph, {H, 4});
   ValueIndex hidden = add_operation(graph, {"relu", {add_operation(graph, {"addmm", {x, up, bias}, {}, {1, 1}})}});
   ValueIndex projected = add_operation(graph, {"addmm", {hidden, down, add_input(graph, {4})}, {}, {1, 2}});
-  ValueIndex y = add_operation(graph, {"layer_norm", {add_operation(graph, {"add", {x, projected}}), add_input(graph, {4})}, {-1}, {0.01}});
+  ValueIndex y = add_operation(
+      graph, {"layer_norm", {add_operation(graph, {"add", {x, projected}}), add_input(graph, {4})}, {-1}, {0.01}});
 
   Mlp() { graph.mark_output(y); }
 };
 
 Graph attention() {
   Graph graph;
-  const ValueIndex x = add_operation(graph, {"embedding", {add_input(graph, {B, S}, DType::int64), add_input(graph, {5, 4})}});
+  const ValueIndex x =
+      add_operation(graph, {"embedding", {add_input(graph, {B, S}, DType::int64), add_input(graph, {5, 4})}});
   const ValueIndex q = add_operation(graph, {"matmul", {x, add_input(graph, {4, 4})}});
-  const ValueIndex split = add_operation(graph, {.name = "reshape", .inputs = {q}, .sizes = {size_of(x, 0), size_of(x, 1), 2, 2}});
+  const ValueIndex split =
+      add_operation(graph, {.name = "reshape", .inputs = {q}, .sizes = {size_of(x, 0), size_of(x, 1), 2, 2}});
   const ValueIndex heads = add_operation(graph, {"transpose", {split}, {0, 2, 1, 3}});
   const ValueIndex scores = add_operation(graph, {.name = "matmul", .inputs = {heads, heads}, .transpose_b = true});
   const ValueIndex masked = add_operation(graph, {"add", {scores, add_input(graph, {B, 1, 1, S})}});
   const ValueIndex mixed = add_operation(graph, {"matmul", {add_operation(graph, {"softmax", {masked}, {-1}}), heads}});
-  const ValueIndex merged = add_operation(graph, {"flatten", {add_operation(graph, {"transpose", {mixed}, {0, 2, 1, 3}})}, {2, 3}});
+  const ValueIndex merged =
+      add_operation(graph, {"flatten", {add_operation(graph, {"transpose", {mixed}, {0, 2, 1, 3}})}, {2, 3}});
   graph.mark_output(add_operation(graph, {"matmul", {merged, add_input(graph, {4, 3})}}));
   return graph;
 }
@@ -178,14 +187,19 @@ Graph reductions_and_joins() {
   Graph graph;
   const ValueIndex x = add_input(graph, {B, S, 6});
   const ValueIndex y = add_operation(graph, {"instance_norm", {x, add_input(graph, {S})}, {1}, {0.01}});
-  const ValueIndex wide = add_operation(graph, {.name = "expand", .inputs = {add_input(graph, {S, 1})}, .sizes = {size_of(x, 0), size_of(x, 1), 6}});
+  const ValueIndex wide = add_operation(
+      graph, {.name = "expand", .inputs = {add_input(graph, {S, 1})}, .sizes = {size_of(x, 0), size_of(x, 1), 6}});
   const ValueIndex joined = add_operation(graph, {"swiglu", {add_operation(graph, {"concat", {y, wide}, {0}})}});
-  const ValueIndex half = add_operation(graph, {.name = "slice", .inputs = {x}, .axes = {1}, .sizes = {0, size_of(x, 1) / 2}});
-  const ValueIndex sums = add_operation(graph, {"subtract", {add_operation(graph, {"mean", {x}, {0, 1}}), add_operation(graph, {"reduce_sum", {half}, {0, 1}})}});
+  const ValueIndex half =
+      add_operation(graph, {.name = "slice", .inputs = {x}, .axes = {1}, .sizes = {0, size_of(x, 1) / 2}});
+  const ValueIndex sums = add_operation(
+      graph, {"subtract",
+              {add_operation(graph, {"mean", {x}, {0, 1}}), add_operation(graph, {"reduce_sum", {half}, {0, 1}})}});
   graph.mark_output(sums);
   graph.mark_output(add_operation(graph, {"reduce_max", {joined}, {1}, {}, true}));
   graph.mark_output(add_operation(graph, {"flatten", {add_operation(graph, {"stack", {x, y}, {1}})}, {0, 1}}));
-  graph.mark_output(add_operation(graph, {"add", {add_operation(graph, {"reduce_sum", {y}, {2}}), add_input(graph, {H})}}));
+  graph.mark_output(
+      add_operation(graph, {"add", {add_operation(graph, {"reduce_sum", {y}, {2}}), add_input(graph, {H})}}));
   return graph;
 }
 
@@ -199,8 +213,10 @@ TEST_CASE("one annotation on either weight makes a tensor-parallel MLP with one 
   const Mlp mlp;
   GraphAnalysis analysis(mlp.graph);
   const Mesh mesh({{"dp", 2}, {"tp", P}});
-  for (const ShardAnnotation& weight : {ShardAnnotation{mlp.up, "tp", Placement::shard(1)}, {mlp.down, "tp", Placement::shard(0)}}) {
-    const Sharding sharding = complete_sharding(mlp.graph, analysis, mesh, {weight, {mlp.y, "dp", Placement::shard(0), true}});
+  for (const ShardAnnotation& weight :
+       {ShardAnnotation{mlp.up, "tp", Placement::shard(1)}, {mlp.down, "tp", Placement::shard(0)}}) {
+    const Sharding sharding =
+        complete_sharding(mlp.graph, analysis, mesh, {weight, {mlp.y, "dp", Placement::shard(0), true}});
     CHECK(collectives_of(sharding) == "all_reduce ");
     CHECK(sharding.placements(mlp.x) == Placements{Placement::shard(0), {}});
     CHECK(sharding.placements(mlp.bias) == Placements{{}, Placement::shard(0)});
@@ -220,7 +236,8 @@ TEST_CASE("heads split through reshapes where their number divides, and are gath
   const Graph graph = attention();
   GraphAnalysis analysis(graph);
   const auto collectives_for = [&](std::int64_t parts) {
-    return collectives_of(complete_sharding(graph, analysis, Mesh({{"tp", parts}}), {{graph.block().inputs[2], "tp", Placement::shard(1)}}));
+    return collectives_of(complete_sharding(graph, analysis, Mesh({{"tp", parts}}),
+                                            {{graph.block().inputs[2], "tp", Placement::shard(1)}}));
   };
   CHECK(collectives_for(2) == "all_reduce ");
   CHECK(collectives_for(4) == "all_gather ");
@@ -237,13 +254,16 @@ TEST_CASE("under random annotations the ranks compute what one process does", "[
     std::string description;
     for (std::size_t value = random() % 4; value < graph.value_count(); value += 1 + random() % 8) {
       const auto index = static_cast<ValueIndex>(value);
-      const Placement placement = random() % 8 == 0 ? Placement() : Placement::shard(random() % analysis.tensor(index).rank());
+      const Placement placement =
+          random() % 8 == 0 ? Placement() : Placement::shard(random() % analysis.tensor(index).rank());
       annotations.push_back({index, random() % 2 == 0 ? "a" : "b", placement});
-      description += std::string(graph.name(index)) + ' ' + annotations.back().mesh_axis + ' ' + to_string(placement) + "; ";
+      description +=
+          std::string(graph.name(index)) + ' ' + annotations.back().mesh_axis + ' ' + to_string(placement) + "; ";
     }
     const Sharding sharding = complete_sharding(graph, analysis, Mesh({{"a", 2}, {"b", 2 + round % 2}}), annotations);
     const auto length = static_cast<std::int64_t>(1 + random() % 3);
-    const Bindings at{{"B", static_cast<std::int64_t>(1 + random() % 3)}, {"S", length}, {"H", random() % 3 == 0 ? 1 : length}};
+    const Bindings at{
+        {"B", static_cast<std::int64_t>(1 + random() % 3)}, {"S", length}, {"H", random() % 3 == 0 ? 1 : length}};
     INFO("round " << round << ": " << description << to_string(at));
     check_against_one_process(graph, sharding, at, random);
     for (const ShardAnnotation& one : annotations) {
@@ -251,7 +271,8 @@ TEST_CASE("under random annotations the ranks compute what one process does", "[
     }
     seen += collectives_of(sharding);
   }
-  for (const char* name : {"all_reduce", "all_gather", "all_to_all", "reduce_scatter"}) CHECK_THAT(seen, mentions(name));
+  for (const char* name : {"all_reduce", "all_gather", "all_to_all", "reduce_scatter"})
+    CHECK_THAT(seen, mentions(name));
 }
 
 TEST_CASE("meshes and annotations that do not fit are refused", "[services]") {

@@ -95,8 +95,8 @@ TEST_CASE("the nearest values that work are found on each side", "[solve]") {
                                             {"(H - 400000)//160 >= 0", 7, -1, 400'000},
                                             {"H*W == 196", 15, 14, -1},
                                             {"H == 3*free + 1", 9, 7, 10}}) {
-    const detail::NearestValues nearest =
-        detail::nearest_values(Dim::symbol("H"), {{"H", each.given}, {"W", 14}}, numbered_facts(each.requirements).list());
+    const detail::NearestValues nearest = detail::nearest_values(Dim::symbol("H"), {{"H", each.given}, {"W", 14}},
+                                                                 numbered_facts(each.requirements).list());
     INFO(each.requirements);
     CHECK(nearest.below.value_or(-1) == each.below);
     CHECK(nearest.above.value_or(-1) == each.above);

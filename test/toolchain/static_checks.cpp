@@ -2,8 +2,8 @@
 #include <type_traits>
 
 #include <symshape/einops.hpp>
-#include <symshape/parse.hpp>
 #include <symshape/linalg.hpp>
+#include <symshape/parse.hpp>
 #include <symshape/symshape.hpp>
 
 namespace ss = symshape;

@@ -3,9 +3,9 @@
 #include <unordered_set>
 #include <vector>
 
-#include <symshape/parse.hpp>
 #include <symshape/hash.hpp>
 #include <symshape/io.hpp>
+#include <symshape/parse.hpp>
 #include <symshape/symshape.hpp>
 
 #include "support/catch.hpp"

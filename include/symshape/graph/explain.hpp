@@ -249,8 +249,8 @@ inline std::string explain(Inference& inference, const Clash& clash) {
 /// Lines that name each constraint of the unbound graph that the values break, and the nearest values that would work.
 inline std::string explain(const Inference& unbound, const Bindings& values) {
   const Vector<Requirement> constraints = unbound.constraints();
-  return detail::explain_refusal(constraints, values,
-                                 [&](std::size_t i) { return detail::source_of(unbound.graph(), constraints[i].origin); });
+  return detail::explain_refusal(
+      constraints, values, [&](std::size_t i) { return detail::source_of(unbound.graph(), constraints[i].origin); });
 }
 
 }  // namespace symshape

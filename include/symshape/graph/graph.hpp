@@ -55,10 +55,7 @@ namespace detail {
 
 /// Says that the names and attribute values handed to a graph outlive it, or are kept by `Graph::hold` or
 /// `Graph::keep`, so that they need no copy.
-inline constexpr struct Borrowed {
-} borrowed;
-
-}  // namespace detail
+inline constexpr struct Borrowed { } borrowed; }  // namespace detail
 
 class Graph {
  public:

@@ -42,7 +42,8 @@ inline ValueIndex Graph::add_constant(std::string_view name, const Tensor& tenso
 }
 
 inline NodeIndex Graph::add_node(const NodeSpec& spec, Place place) {
-  return add_node(detail::borrowed, {spec.op, spec.inputs, spec.outputs, keep(spec.attributes), keep(spec.name)}, place);
+  return add_node(detail::borrowed, {spec.op, spec.inputs, spec.outputs, keep(spec.attributes), keep(spec.name)},
+                  place);
 }
 
 inline NodeIndex Graph::add_node(detail::Borrowed /*unused*/, const NodeSpec& spec, Place place) {

@@ -20,7 +20,8 @@ inline Inference::Inference(const Graph& graph, const OpTable& table, const Infe
     if (context().assume(given_.back())) continue;
     context().rollback(mark);
     std::string others;
-    for (const Fact& other : detail::conflicting_facts(given_.back(), context().facts())) others += ", " + to_string(other);
+    for (const Fact& other : detail::conflicting_facts(given_.back(), context().facts()))
+      others += ", " + to_string(other);
     if (!bindings_.entries().empty()) others += ", " + to_string(bindings_);
     detail::raise("the fact " + to_string(fact) +
                   (others.empty() ? " never holds" : " contradicts" + others.substr(1)));

@@ -138,8 +138,7 @@ class InputSymbols {
   /// Whether the size is valid and has no other symbols than these.
   [[nodiscard]] bool covers(const Dim& dim) const {
     bool is_covered = is_valid(dim);
-    for_each_symbol(
-        dim, [&](const Node* symbol) { is_covered = is_covered && by_symbol_.contains(name_of(*symbol)); });
+    for_each_symbol(dim, [&](const Node* symbol) { is_covered = is_covered && by_symbol_.contains(name_of(*symbol)); });
     return is_covered;
   }
   [[nodiscard]] bool covers(const Claim& claim) const {

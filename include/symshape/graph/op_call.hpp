@@ -108,7 +108,9 @@ class OpCall {
 
   // Attributes. One of the wrong type rejects the node, and so does a missing one that has no default here.
 
-  [[nodiscard]] bool has(std::string_view name) const { return detail::find_attribute(node_.attributes, name) != nullptr; }
+  [[nodiscard]] bool has(std::string_view name) const {
+    return detail::find_attribute(node_.attributes, name) != nullptr;
+  }
   [[nodiscard]] std::int64_t int_attribute(std::string_view name) const { return get<std::int64_t>(name); }
   [[nodiscard]] std::int64_t int_attribute(std::string_view name, std::int64_t otherwise) const {
     return get(name, &otherwise);

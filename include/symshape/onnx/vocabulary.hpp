@@ -10,7 +10,6 @@
 namespace symshape::onnx {
 namespace detail {
 
-
 inline void describe_elementwise_ops(Vocabulary& words) {
   constexpr std::pair<std::string_view, std::string_view> plain[] = {{"Identity", "identity"},
                                                                      {"Cast", "cast"},

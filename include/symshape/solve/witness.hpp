@@ -119,8 +119,7 @@ inline NearestValues nearest_values(const Dim& symbol, const Bindings& values,
   Vector<Requirement> own;
   for (const Requirement& requirement : requirements) {
     bool is_own = false;
-    for_each_operand(requirement.claim,
-                             [&](const Dim& dim) { is_own = is_own || mentions(dim, symbol.node); });
+    for_each_operand(requirement.claim, [&](const Dim& dim) { is_own = is_own || mentions(dim, symbol.node); });
     if (is_own) own.push_back({with_values(requirement.claim, values, symbol.node), {}});
   }
   Facts facts;
@@ -144,8 +143,7 @@ inline NearestValues nearest_values(const Dim& symbol, const Bindings& values,
   const auto scan = [&](int direction) -> std::optional<std::int64_t> {
     budget.left = 16 * run_time_work;
     for (std::int64_t value = *given; budget.spend(64) && !add_overflows(value, direction, value);) {
-      const Interval side =
-          direction > 0 ? Interval{value, i64_max} : Interval{i64_min, value};
+      const Interval side = direction > 0 ? Interval{value, i64_max} : Interval{i64_min, value};
       const Interval rest = align(intersection(range, side), step);
       if (rest.is_empty()) break;
       value = direction > 0 ? rest.low : rest.high;

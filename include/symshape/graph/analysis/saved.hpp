@@ -103,7 +103,8 @@ inline SavedAnalysis::SavedAnalysis(const Inference& inference)
   if (!findings.clashes.empty()) detail::raise("an analysis whose shapes contradict each other cannot be saved");
   for (const InputSymbol& symbol : inference.symbols().list()) {
     symbols.push_back({symbol.symbol, symbol.spelling, std::string(graph.name(symbol.input)), symbol.axis, true});
-    if (const std::int64_t* value = inference.bindings().find(symbol_name(symbol.symbol))) symbols.back().bound_value = *value;
+    if (const std::int64_t* value = inference.bindings().find(symbol_name(symbol.symbol)))
+      symbols.back().bound_value = *value;
   }
   values.reserve(graph.value_count());
   for (std::uint32_t i = 0; i < graph.value_count(); ++i) {
@@ -133,7 +134,8 @@ inline void SavedAnalysis::add_data_symbols() {
       if (names.insert(name_of(*symbol)).second) symbols.push_back({detail::share(symbol)});
     });
   };
-  for (const Value& value : values) detail::map_sizes(value.tensor, [&note](const Dim& dim, std::size_t) { return (note(dim), dim); });
+  for (const Value& value : values)
+    detail::map_sizes(value.tensor, [&note](const Dim& dim, std::size_t) { return (note(dim), dim); });
   for (const Statement& fact : facts) detail::for_each_operand(fact.claim, note);
 }
 

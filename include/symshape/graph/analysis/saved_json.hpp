@@ -43,7 +43,8 @@ inline Json size_json(const Dim& size) {
 inline Json value_json(const SavedAnalysis::Value& value) {
   const Tensor& tensor = value.tensor;
   const Tensor item = tensor.is_sequence() ? tensor.item() : tensor;
-  Json json{{"name", value.name}, {"dtype", to_string(tensor.dtype())}, {"shape", item.has_rank() ? Json::array() : Json()}};
+  Json json{
+      {"name", value.name}, {"dtype", to_string(tensor.dtype())}, {"shape", item.has_rank() ? Json::array() : Json()}};
   for (const Dim& size : item.shape()) json["shape"].push_back(size_json(size));
   if (tensor.is_sequence()) json["length"] = size_json(tensor.length());
   if (item.is_map()) json["map"] = true;
@@ -71,11 +72,14 @@ class Reader {
   }
 
  private:
-  static const Json::array_t& list(const Json& json, const char* key) { return json.at(key).get_ref<const Json::array_t&>(); }
+  static const Json::array_t& list(const Json& json, const char* key) {
+    return json.at(key).get_ref<const Json::array_t&>();
+  }
 
   static i64 integer(const Json& json, i64 least, i64 greatest = i64_max) {
     const bool fits = json.is_number_unsigned() ? json.get<u64>() <= u64{i64_max} : json.is_number_integer();
-    if (!fits || json.get<i64>() < least || json.get<i64>() > greatest) raise("the number " + detail::quoted(text_of(json)) + " is out of range");
+    if (!fits || json.get<i64>() < least || json.get<i64>() > greatest)
+      raise("the number " + detail::quoted(text_of(json)) + " is out of range");
     return json.get<i64>();
   }
 
@@ -148,16 +152,19 @@ class Reader {
     }
     if (json.contains("length")) tensor = Tensor::sequence(tensor, size(json.at("length")));
     const auto presence = named<Presence>(presence_names, json.value("presence", "required"));
-    saved_.values.push_back({json.at("name").get<std::string>(), tensor.with_presence(presence), !json.value("inner", false)});
+    saved_.values.push_back(
+        {json.at("name").get<std::string>(), tensor.with_presence(presence), !json.value("inner", false)});
   }
 
   void read_fact(const Json& json) {
     const auto text = json.at("claim").get<std::string>();
-    const Claim claim = map_operands(parse_claim(text, signed_symbols(text)), [this](const Dim& dim) { return with_listed_symbols(dim); });
+    const Claim claim = map_operands(parse_claim(text, signed_symbols(text)),
+                                     [this](const Dim& dim) { return with_listed_symbols(dim); });
     const Json& origin = json.at("origin");
     saved_.facts.push_back({claim, named<SavedAnalysis::Role>(role_names, json.at("role").get<std::string>()),
                             origin.at("node").get<std::string>(), origin.at("op").get<std::string>(),
-                            origin.at("problem").get<std::string>(), static_cast<std::int32_t>(integer(origin.at("axis"), -1, INT32_MAX))});
+                            origin.at("problem").get<std::string>(),
+                            static_cast<std::int32_t>(integer(origin.at("axis"), -1, INT32_MAX))});
   }
 
   SavedAnalysis saved_;
@@ -177,16 +184,25 @@ inline void check_depth(const Json& json, int levels_left = 8) {
 /// The same analysis always gives the same bytes.
 inline std::string to_json(const SavedAnalysis& saved) {
   using namespace detail::saving;
-  Json body{{"symbols", Json::array()}, {"values", Json::array()}, {"facts", Json::array()}, {"inputs", saved.inputs}, {"outputs", saved.outputs}};
+  Json body{{"symbols", Json::array()},
+            {"values", Json::array()},
+            {"facts", Json::array()},
+            {"inputs", saved.inputs},
+            {"outputs", saved.outputs}};
   for (const SavedAnalysis::Symbol& symbol : saved.symbols) body["symbols"].push_back(symbol_json(symbol));
   for (const SavedAnalysis::Value& value : saved.values) body["values"].push_back(value_json(value));
   for (const SavedAnalysis::Statement& fact : saved.facts) {
-    body["facts"].push_back({{"claim", to_string(fact.claim)},
-                             {"role", role_names[static_cast<int>(fact.role)]},
-                             {"origin", {{"node", fact.node}, {"op", fact.op}, {"problem", fact.problem}, {"axis", fact.axis}}}});
+    body["facts"].push_back(
+        {{"claim", to_string(fact.claim)},
+         {"role", role_names[static_cast<int>(fact.role)]},
+         {"origin", {{"node", fact.node}, {"op", fact.op}, {"problem", fact.problem}, {"axis", fact.axis}}}});
   }
   const std::string checksum = checksum_of(body);
-  return text_of({{"format", format_name}, {"version", saved_analysis_version}, {"checksum", checksum}, {"analysis", std::move(body)}}) + '\n';
+  return text_of({{"format", format_name},
+                  {"version", saved_analysis_version},
+                  {"checksum", checksum},
+                  {"analysis", std::move(body)}}) +
+         '\n';
 }
 
 /// Throws for text that is damaged, of a newer version, or no saved analysis.
@@ -196,7 +212,8 @@ inline SavedAnalysis parse_analysis(std::string_view text) {
   if (json.is_discarded()) detail::raise("not a saved analysis, or a damaged one: it is not valid JSON");
   if (!json.contains("format") || json["format"] != std::string(format_name)) detail::raise("not a saved analysis");
   if (json.contains("version") && json["version"].is_number() && json["version"] > saved_analysis_version) {
-    detail::raise("the analysis has version " + text_of(json["version"]) + ", newer than version " + std::to_string(saved_analysis_version) + ", which this symshape reads");
+    detail::raise("the analysis has version " + text_of(json["version"]) + ", newer than version " +
+                  std::to_string(saved_analysis_version) + ", which this symshape reads");
   }
   try {
     check_depth(json);

@@ -110,7 +110,7 @@ class Decomposer {
   std::vector<Planned> planned_;
 };
 
-}  // namespace detail
+}  // namespace detail::decomposition
 
 /// Replaces each node whose operation has a rule, if the replacement is proved to have the same type and shape.
 /// Its result keeps its index and name, and the new nodes have the old one's original id.

@@ -19,8 +19,9 @@ using neutral::Family;
 
 /// How many operands an elementwise primitive has; 0 for any other name.
 inline std::size_t arity_of(std::string_view name) {
-  constexpr std::string_view by_arity[] = {" identity cast negate abs exp log sqrt rsqrt tanh erf sigmoid sin cos floor ",
-                                           " add subtract multiply divide power maximum minimum less greater equal ", " where "};
+  constexpr std::string_view by_arity[] = {
+      " identity cast negate abs exp log sqrt rsqrt tanh erf sigmoid sin cos floor ",
+      " add subtract multiply divide power maximum minimum less greater equal ", " where "};
   for (std::size_t i = 0; i < std::size(by_arity); ++i) {
     if (by_arity[i].find(' ' + std::string(name) + ' ') != std::string_view::npos) return i + 1;
   }
@@ -47,7 +48,8 @@ class Group {
       const Step& step = steps.emplace_back(read_step(node, vocabulary));
       for (const ValueIndex input : step.operation.inputs) {
         if (!seen.insert(input).second) continue;
-        if (members.contains(graph.producer(input))) raise(describe(graph, node) + " comes before one of its inputs in the group");
+        if (members.contains(graph.producer(input)))
+          raise(describe(graph, node) + " comes before one of its inputs in the group");
         inputs.push_back({input, typed(input).dtype(), typed(input).shape()});
       }
       if (!seen.insert(step.output).second) raise(describe(graph, node) + " is in the group twice");
@@ -88,7 +90,9 @@ class Group {
   /// A name that no symbol of the kernel has.
   [[nodiscard]] Dim unused_symbol(std::string name) const {
     const auto has_name = [&name](const auto& known) { return symbol_name(known.symbol) == name; };
-    while (std::any_of(symbols.begin(), symbols.end(), has_name) || std::any_of(readings_.begin(), readings_.end(), has_name)) name += '_';
+    while (std::any_of(symbols.begin(), symbols.end(), has_name) ||
+           std::any_of(readings_.begin(), readings_.end(), has_name))
+      name += '_';
     return Dim::symbol(name);
   }
 
@@ -101,14 +105,18 @@ class Group {
   }
 
   [[nodiscard]] Step read_step(NodeIndex node, const Vocabulary& vocabulary) const {
-    if (position_of(node) >= graph.node_count() || graph.block_of(node) == BlockIndex::none) raise("the group has a node that is not in the graph");
+    if (position_of(node) >= graph.node_count() || graph.block_of(node) == BlockIndex::none)
+      raise("the group has a node that is not in the graph");
     Operation operation = vocabulary.describe(graph, node, analysis);
     const std::string& name = operation.name;
     const Family family = neutral::word_of(name).family;
     const bool is_neutral = graph.op(node).name.starts_with(neutral::prefix);
-    const bool is_source = family == Family::constant || (family == Family::sizes && operation.sizes.size() == 1 && !operation.keep_axes);
-    const bool moves = family == Family::reshape || family == Family::expand || family == Family::transpose || name.starts_with("reduce_");
-    if (!is_source && !(moves && family != Family::transfer) && (arity_of(name) == 0 || arity_of(name) != operation.inputs.size())) {
+    const bool is_source =
+        family == Family::constant || (family == Family::sizes && operation.sizes.size() == 1 && !operation.keep_axes);
+    const bool moves = family == Family::reshape || family == Family::expand || family == Family::transpose ||
+                       name.starts_with("reduce_");
+    if (!is_source && !(moves && family != Family::transfer) &&
+        (arity_of(name) == 0 || arity_of(name) != operation.inputs.size())) {
       raise("cannot lower " + describe(graph, node) + ": it is no elementwise, broadcast, reshape or reduce primitive");
     }
     const ValueIndex output = graph.outputs(node)[0];
@@ -118,7 +126,8 @@ class Group {
   }
 
   [[nodiscard]] bool is_read(const Dim& symbol) const {
-    return std::any_of(readings_.begin(), readings_.end(), [&symbol](const Replacement& known) { return known.symbol == symbol; });
+    return std::any_of(readings_.begin(), readings_.end(),
+                       [&symbol](const Replacement& known) { return known.symbol == symbol; });
   }
   [[nodiscard]] bool is_expressible(const Dim& size) const {
     const Dims used = free_symbols(size);
@@ -160,7 +169,9 @@ class Group {
     if (is_expressible(size)) return substitute(size, readings_);
     const bool is_plain = kind(size) == Kind::symbol;
     const std::optional<Dim> equal = known_equal(size);
-    Dim name = equal ? *equal : is_plain ? size : unused_symbol("in" + std::to_string(input) + '_' + std::to_string(axis));
+    Dim name = equal      ? *equal
+               : is_plain ? size
+                          : unused_symbol("in" + std::to_string(input) + '_' + std::to_string(axis));
     if (!equal) symbols.push_back({name, input, axis});
     if (is_plain) readings_.push_back({size, name});
     if (!equal && !is_plain) meanings_.push_back({name, size});

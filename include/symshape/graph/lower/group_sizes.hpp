@@ -26,7 +26,8 @@ class GroupSizes {
     for (const Step& step : group.steps) {
       stretches.emplace_back();
       sizes[step.output] = in_this_case(result_sizes(step));
-      if (context_.failed()) raise("cannot lower " + describe(group.graph, step.node) + ": " + describe_error(context_.error()));
+      if (context_.failed())
+        raise("cannot lower " + describe(group.graph, step.node) + ": " + describe_error(context_.error()));
     }
   }
 
@@ -68,7 +69,8 @@ class GroupSizes {
   [[nodiscard]] bool holds(const Claim& claim) const { return group_->verdict(claim) == proved; }
 
   void need(const Claim& claim, const Fault& fault, std::size_t axis) {
-    if (group_->verdict(claim) == refuted) context_.fail(fault, shown_part(claim).left, shown_part(claim).right, as_axis(axis));
+    if (group_->verdict(claim) == refuted)
+      context_.fail(fault, shown_part(claim).left, shown_part(claim).right, as_axis(axis));
     context_.need(claim, fault, as_axis(axis));
   }
 
@@ -107,7 +109,8 @@ class GroupSizes {
   void stretch_operands(const Step& step, const Dims& result) {
     for (std::size_t i = 0; i < step.data_inputs && !context_.failed(); ++i) {
       const Dims& operand = sizes.at(step.operation.inputs[i]);
-      if (operand.size() > result.size()) context_.fail(fault::expand_target_rank_too_low, result.size(), operand.size());
+      if (operand.size() > result.size())
+        context_.fail(fault::expand_target_rank_too_low, result.size(), operand.size());
       std::vector<Stretch>& axes = stretches.back().emplace_back();
       for (std::size_t axis = 0; axis < operand.size() && !context_.failed(); ++axis) {
         const std::size_t at = axis + result.size() - operand.size();
@@ -137,7 +140,8 @@ class GroupSizes {
       need_defined(context_, target[axis], as_axis(axis));
       const std::size_t back = target.size() - axis;
       if (target[axis] == -1 && !is_reshape && back <= operand.size()) target[axis] = operand[operand.size() - back];
-      if (target[axis] != -1 || !is_reshape) need_at_least(context_, target[axis], 0, fault::shape_size_is_negative, as_axis(axis));
+      if (target[axis] != -1 || !is_reshape)
+        need_at_least(context_, target[axis], 0, fault::shape_size_is_negative, as_axis(axis));
     }
     if (is_reshape) return reshape_to(context_, operand, target).dims();
     stretch_operands(step, target);
@@ -151,7 +155,8 @@ class GroupSizes {
     if (step.data_inputs == 0) return {};
     const Dims& operand = sizes.at(operation.inputs[0]);
     if (step.family == Family::transpose) return rules::transpose(context_, operand, operation.axes).dims();
-    if (step.family == Family::reduce) return rules::reduce(context_, operand, operation.axes, operation.keep_axes).dims();
+    if (step.family == Family::reduce)
+      return rules::reduce(context_, operand, operation.axes, operation.keep_axes).dims();
     return target_sizes(step, operand);
   }
 

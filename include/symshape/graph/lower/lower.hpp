@@ -38,9 +38,12 @@ struct Branch {
 /// Settles one open broadcast at a time, in the branch that has been split least.
 inline std::vector<Branch> split_into_cases(Group& group, const GroupSizes& general, std::size_t max_cases) {
   std::vector<Branch> branches{{Claim(), general}};
-  const auto cost = [](const Branch& branch) { return branch.sizes.ways.empty() ? SIZE_MAX : branch.sizes.settled.size(); };
+  const auto cost = [](const Branch& branch) {
+    return branch.sizes.ways.empty() ? SIZE_MAX : branch.sizes.settled.size();
+  };
   for (std::size_t splits = 0; splits < max_cases && !branches.empty(); ++splits) {
-    auto next = std::min_element(branches.begin(), branches.end(), [&](const Branch& a, const Branch& b) { return cost(a) < cost(b); });
+    auto next = std::min_element(branches.begin(), branches.end(),
+                                 [&](const Branch& a, const Branch& b) { return cost(a) < cost(b); });
     if (next->sizes.ways.empty() || branches.size() - 1 + next->sizes.ways.size() > max_cases) break;
     std::vector<Branch> children;
     for (const Replacement& way : next->sizes.ways) {
@@ -74,17 +77,21 @@ inline Kernel lower(const Graph& graph, const std::vector<NodeIndex>& nodes, Ana
   kernel.buffers = group.inputs;
   kernel.input_count = group.inputs.size();
   for (const own::Step& step : group.steps) {
-    if (step.dtype == DType::unknown) detail::raise("the analysis does not know the element type of " + detail::quoted(graph.name(step.output)));
-    if (outputs.erase(step.output) != 0) kernel.buffers.push_back({step.output, step.dtype, general.sizes.at(step.output)});
+    if (step.dtype == DType::unknown)
+      detail::raise("the analysis does not know the element type of " + detail::quoted(graph.name(step.output)));
+    if (outputs.erase(step.output) != 0)
+      kernel.buffers.push_back({step.output, step.dtype, general.sizes.at(step.output)});
   }
   kernel.output_count = kernel.buffers.size() - kernel.input_count;
-  if (!options.outputs.empty() && !outputs.empty()) detail::raise("an output of the kernel is not computed by the group");
+  if (!options.outputs.empty() && !outputs.empty())
+    detail::raise("an output of the kernel is not computed by the group");
   if (kernel.output_count == 0) detail::raise("nothing uses the group's results");
   for (const Requirement& guard : general.guards()) kernel.guards.push_back(guard.claim);
   for (own::Branch& branch : own::split_into_cases(group, general, options.max_cases)) {
     // The guards say that the sizes broadcast. A case adds what else the analysis settled in it.
     for (const Requirement& guard : branch.sizes.guards()) {
-      const bool is_known = guard.claim.relation == Relation::broadcastable || std::count(kernel.guards.begin(), kernel.guards.end(), guard.claim) != 0;
+      const bool is_known = guard.claim.relation == Relation::broadcastable ||
+                            std::count(kernel.guards.begin(), kernel.guards.end(), guard.claim) != 0;
       if (!is_known) branch.condition = std::move(branch.condition) && guard.claim;
     }
     kernel.cases.push_back({std::move(branch.condition), own::NestBuilder(group, branch.sizes, general, kernel).run()});

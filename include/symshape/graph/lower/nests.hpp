@@ -60,10 +60,12 @@ inline Index reshaped_index(const Index& result, const Dims& result_sizes, const
   };
   std::deque<std::size_t> from = axes_above_one(result_sizes);
   std::deque<std::size_t> to = axes_above_one(sizes);
-  for (; !from.empty() && !to.empty() && result_sizes[from.front()] == sizes[to.front()]; from.pop_front(), to.pop_front()) {
+  for (; !from.empty() && !to.empty() && result_sizes[from.front()] == sizes[to.front()];
+       from.pop_front(), to.pop_front()) {
     operand.axes[to.front()] = result.position(result_sizes, from.front());
   }
-  for (; !from.empty() && !to.empty() && result_sizes[from.back()] == sizes[to.back()]; from.pop_back(), to.pop_back()) {
+  for (; !from.empty() && !to.empty() && result_sizes[from.back()] == sizes[to.back()];
+       from.pop_back(), to.pop_back()) {
     operand.axes[to.back()] = result.position(result_sizes, from.back());
   }
   Dim rest;
@@ -122,9 +124,13 @@ class NestBuilder {
     const auto found = buffers_.find(step.output);
     if (found != buffers_.end() && found->second < kernel_.input_count + kernel_.output_count) return true;
     if (uses.empty() || step.data_inputs == 0) return false;
-    const auto is_long = [](const Dim& position) { return !is_constant(position) && position.node->tree_size > longest_index; };
+    const auto is_long = [](const Dim& position) {
+      return !is_constant(position) && position.node->tree_size > longest_index;
+    };
     return step.family == Family::reduce || uses.size() > most_repeats ||
-           std::any_of(uses.begin(), uses.end(), [&](const Use& use) { return std::any_of(use.index.axes.begin(), use.index.axes.end(), is_long); });
+           std::any_of(uses.begin(), uses.end(), [&](const Use& use) {
+             return std::any_of(use.index.axes.begin(), use.index.axes.end(), is_long);
+           });
   }
 
   /// The use is of the result, or for a reduction of the operand.
@@ -138,7 +144,8 @@ class NestBuilder {
     if (reduces) nest.reduction = operation.name;
     const Dims& extents = sizes_.sizes.at(reduces ? operation.inputs[0] : step.output);
     std::vector<bool> is_reduced(extents.size(), reduces && operation.axes.empty());
-    for (std::size_t i = 0; reduces && i < operation.axes.size(); ++i) is_reduced[checked_axis(operation.axes[i], extents.size())] = true;
+    for (std::size_t i = 0; reduces && i < operation.axes.size(); ++i)
+      is_reduced[checked_axis(operation.axes[i], extents.size())] = true;
     Index index{Dims(extents.size())};
     for (std::size_t axis = 0; axis < extents.size(); ++axis) {
       if (extents[axis] == 1) continue;
@@ -153,7 +160,8 @@ class NestBuilder {
     const Step& step = group_.steps[position];
     const Operation& operation = step.operation;
     if (step.family == Family::reduce) return index;
-    if (step.family == Family::reshape) return reshaped_index(index, sizes_.sizes.at(step.output), sizes_.sizes.at(operation.inputs[0]));
+    if (step.family == Family::reshape)
+      return reshaped_index(index, sizes_.sizes.at(step.output), sizes_.sizes.at(operation.inputs[0]));
     if (step.family != Family::transpose) return broadcast_index(index, sizes_.stretches[position][operand]);
     const std::size_t rank = index.axes.size();
     Index source{Dims(rank)};
@@ -178,7 +186,8 @@ class NestBuilder {
   }
 
   void append(Use& use, Kernel::Statement statement) {
-    if (!is_valid(statement.index)) raise(std::string("cannot lower an index: ") + describe(statement.index.node->defect));
+    if (!is_valid(statement.index))
+      raise(std::string("cannot lower an index: ") + describe(statement.index.node->defect));
     use.statement = nests_[use.nest].body.size();
     nests_[use.nest].body.push_back(std::move(statement));
   }

@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include <symshape/graph/lower/kernel.hpp>
 #include <symshape/expr/query.hpp>
+#include <symshape/graph/lower/kernel.hpp>
 
 namespace symshape {
 namespace detail::lowering {
@@ -49,7 +49,8 @@ bool allocate(std::vector<T>& buffer, std::initializer_list<Size> sizes) {
 class CppPrinter {
  public:
   explicit CppPrinter(const Kernel& kernel) : kernel_(kernel) {
-    for (const Kernel::Symbol& symbol : kernel.symbols) names_.emplace(symbol_name(symbol.symbol), 's' + std::to_string(names_.size()));
+    for (const Kernel::Symbol& symbol : kernel.symbols)
+      names_.emplace(symbol_name(symbol.symbol), 's' + std::to_string(names_.size()));
   }
 
   std::string function(std::string_view name) && {
@@ -84,17 +85,29 @@ class CppPrinter {
     if (!is_floating(dtype) && value >= top) return limits + "max()";
     if (!is_floating(dtype) && value <= (is_signed_integer(dtype) ? -top : 0)) return limits + "lowest()";
     char digits[32];
-    return type(dtype) + '(' + std::string(digits, std::to_chars(digits, std::end(digits), value, std::chars_format::scientific).ptr) + ')';
+    return type(dtype) + '(' +
+           std::string(digits, std::to_chars(digits, std::end(digits), value, std::chars_format::scientific).ptr) + ')';
   }
 
   /// `A`, `B` and `C` stand for the operands.
   static std::string formula(const std::string& operation) {
-    constexpr std::pair<std::string_view, std::string_view> formulas[] = {
-        {"identity", "A"}, {"cast", "A"}, {"negate", "-A"}, {"abs", "A > 0 ? A : 0 - A"},
-        {"rsqrt", "1 / std::sqrt(A)"}, {"sigmoid", "1 / (1 + std::exp(-A))"}, {"add", "A + B"}, {"subtract", "A - B"},
-        {"multiply", "A * B"}, {"divide", "A / B"}, {"power", "std::pow(A, B)"},
-        {"maximum", "A > B || std::isnan(A) ? A : B"}, {"minimum", "A < B || std::isnan(A) ? A : B"},
-        {"less", "A < B"}, {"greater", "A > B"}, {"equal", "A == B"}, {"where", "A ? B : C"}};
+    constexpr std::pair<std::string_view, std::string_view> formulas[] = {{"identity", "A"},
+                                                                          {"cast", "A"},
+                                                                          {"negate", "-A"},
+                                                                          {"abs", "A > 0 ? A : 0 - A"},
+                                                                          {"rsqrt", "1 / std::sqrt(A)"},
+                                                                          {"sigmoid", "1 / (1 + std::exp(-A))"},
+                                                                          {"add", "A + B"},
+                                                                          {"subtract", "A - B"},
+                                                                          {"multiply", "A * B"},
+                                                                          {"divide", "A / B"},
+                                                                          {"power", "std::pow(A, B)"},
+                                                                          {"maximum", "A > B || std::isnan(A) ? A : B"},
+                                                                          {"minimum", "A < B || std::isnan(A) ? A : B"},
+                                                                          {"less", "A < B"},
+                                                                          {"greater", "A > B"},
+                                                                          {"equal", "A == B"},
+                                                                          {"where", "A ? B : C"}};
     for (const auto& [name, text] : formulas) {
       if (name == operation) return std::string(text);
     }
@@ -104,7 +117,8 @@ class CppPrinter {
   static std::string filled(const std::string& formula, const std::vector<std::string>& operands) {
     std::string text;
     for (const char letter : formula) {
-      text += letter >= 'A' && letter <= 'C' ? operands.at(static_cast<std::size_t>(letter - 'A')) : std::string(1, letter);
+      text +=
+          letter >= 'A' && letter <= 'C' ? operands.at(static_cast<std::size_t>(letter - 'A')) : std::string(1, letter);
     }
     return text;
   }
@@ -134,8 +148,10 @@ class CppPrinter {
   }
 
   [[nodiscard]] std::string claim(const Claim& claim) const {
-    if (claim.relation == Relation::divisible) return "floor_mod(" + size(claim.left) + ", " + size(claim.right) + ") == 0";
-    if (claim.relation == Relation::broadcastable) return "broadcastable(" + size(claim.left) + ", " + size(claim.right) + ')';
+    if (claim.relation == Relation::divisible)
+      return "floor_mod(" + size(claim.left) + ", " + size(claim.right) + ") == 0";
+    if (claim.relation == Relation::broadcastable)
+      return "broadcastable(" + size(claim.left) + ", " + size(claim.right) + ')';
     constexpr const char* signs[] = {" && ", " || ", " == ", " != ", " < ", " <= ", " > ", " >= "};
     const char* const sign = signs[static_cast<int>(claim.relation)];
     if (!is_compound(claim)) return size(claim.left) + sign + size(claim.right);
@@ -149,7 +165,8 @@ class CppPrinter {
   [[nodiscard]] std::string buffer(std::size_t index) const {
     if (index < kernel_.input_count) return "in" + std::to_string(index);
     index -= kernel_.input_count;
-    return index < kernel_.output_count ? "out" + std::to_string(index) : "scratch" + std::to_string(index - kernel_.output_count);
+    return index < kernel_.output_count ? "out" + std::to_string(index)
+                                        : "scratch" + std::to_string(index - kernel_.output_count);
   }
 
   [[nodiscard]] std::string parameters() const {
@@ -158,8 +175,10 @@ class CppPrinter {
       const std::string element = type(kernel_.buffers[i].dtype);
       const std::string shape = "std::array<std::int64_t, " + std::to_string(kernel_.buffers[i].shape.rank()) + ">& ";
       const bool is_input = i < kernel_.input_count;
-      text.append(i != 0 ? ",\n    " : "\n    ").append(is_input ? "[[maybe_unused]] const " + element + "* " : "std::vector<" + element + ">& ");
-      text.append(buffer(i)).append(is_input ? ", [[maybe_unused]] const " : ", ").append(shape).append(buffer(i)) += "_shape";
+      text.append(i != 0 ? ",\n    " : "\n    ")
+          .append(is_input ? "[[maybe_unused]] const " + element + "* " : "std::vector<" + element + ">& ");
+      text.append(buffer(i)).append(is_input ? ", [[maybe_unused]] const " : ", ").append(shape).append(buffer(i)) +=
+          "_shape";
     }
     for (const Kernel::Symbol& symbol : kernel_.symbols) {
       if (!symbol.input) text.append(",\n    [[maybe_unused]] std::int64_t ") += size(symbol.symbol);
@@ -183,14 +202,17 @@ class CppPrinter {
 
   void check_sizes() {
     for (const Kernel::Symbol& symbol : kernel_.symbols) {
-      if (symbol.input) line("const Size " + size(symbol.symbol) + " = " + extent(*symbol.input, symbol.axis) + ";  // " + to_string(symbol.symbol));
+      if (symbol.input)
+        line("const Size " + size(symbol.symbol) + " = " + extent(*symbol.input, symbol.axis) + ";  // " +
+             to_string(symbol.symbol));
       if (bounds_of(symbol.symbol).low >= 0) refuse_if(size(symbol.symbol) + " < 0");
     }
     for (std::size_t i = 0; i < kernel_.input_count; ++i) {
       const Shape& shape = kernel_.buffers[i].shape;
       for (std::size_t axis = 0; axis < shape.rank(); ++axis) {
         const auto is_source = [&](const Kernel::Symbol& symbol) { return symbol.input == i && symbol.axis == axis; };
-        if (std::none_of(kernel_.symbols.begin(), kernel_.symbols.end(), is_source)) refuse_if(extent(i, axis) + " != " + size(shape[axis]));
+        if (std::none_of(kernel_.symbols.begin(), kernel_.symbols.end(), is_source))
+          refuse_if(extent(i, axis) + " != " + size(shape[axis]));
       }
     }
     for (const Claim& guard : kernel_.guards) refuse_if("!(" + claim(guard) + ')');
@@ -200,7 +222,8 @@ class CppPrinter {
     for (std::size_t i = kernel_.input_count; i < kernel_.buffers.size(); ++i) {
       const Kernel::Buffer& one = kernel_.buffers[i];
       const bool is_output = i < kernel_.input_count + kernel_.output_count;
-      line(is_output ? buffer(i) + "_shape = " + sizes(one.shape) + ';' : "std::vector<" + type(one.dtype) + "> " + buffer(i) + ';');
+      line(is_output ? buffer(i) + "_shape = " + sizes(one.shape) + ';'
+                     : "std::vector<" + type(one.dtype) + "> " + buffer(i) + ';');
       refuse_if("!allocate(" + buffer(i) + ", " + sizes(one.shape) + ')');
     }
   }
@@ -229,8 +252,10 @@ class CppPrinter {
     const std::size_t outside = depth_;
     const DType dtype = kernel_.buffers[nest.buffer].dtype;
     const std::string result = 'v' + std::to_string(nest.result);
-    const std::map<std::string, std::pair<double, const char*>> folds{
-        {"reduce_sum", {0, "add"}}, {"reduce_prod", {1, "multiply"}}, {"reduce_max", {-HUGE_VAL, "maximum"}}, {"reduce_min", {HUGE_VAL, "minimum"}}};
+    const std::map<std::string, std::pair<double, const char*>> folds{{"reduce_sum", {0, "add"}},
+                                                                      {"reduce_prod", {1, "multiply"}},
+                                                                      {"reduce_max", {-HUGE_VAL, "maximum"}},
+                                                                      {"reduce_min", {HUGE_VAL, "minimum"}}};
     const auto fold = folds.find(nest.reduction);
     if (nest.loops.empty()) open("");
     open_loops(nest.loops);
@@ -240,7 +265,8 @@ class CppPrinter {
     for (std::size_t i = 0; i < nest.body.size(); ++i) {
       line("const " + type(nest.body[i].dtype) + " v" + std::to_string(i) + " = " + value(nest.body[i]) + ';');
     }
-    if (fold != folds.end()) line("total = " + type(dtype) + '(' + filled(formula(fold->second.second), {"total", result}) + ");");
+    if (fold != folds.end())
+      line("total = " + type(dtype) + '(' + filled(formula(fold->second.second), {"total", result}) + ");");
     while (depth_ > inside) close();
     line(buffer(nest.buffer) + '[' + size(nest.index) + "] = " + (fold != folds.end() ? "total" : result) + ';');
     while (depth_ > outside) close();

@@ -22,7 +22,8 @@ class ShapePlan {
   /// The result of a run. Making one allocates; running into it does not.
   class Values {
    public:
-    explicit Values(const ShapePlan& plan) : plan_(&plan), slots_(plan.initial_slots_), sizes_(plan.size_slots_.size()) {}
+    explicit Values(const ShapePlan& plan)
+        : plan_(&plan), slots_(plan.initial_slots_), sizes_(plan.size_slots_.size()) {}
 
     /// By the shape's position in the list that the plan was given. A size that is not determined by the plan's
     /// symbols, such as one that depends on data, is -1.

@@ -28,7 +28,8 @@ class Completer {
     for (const ValueIndex input : graph.block().inputs) {
       for (const Dim& size : tensor(input).shape()) collect_symbols(size, result_.input_symbols_);
     }
-    for (const MeshAxis& axis : result_.mesh_.axes()) result_.context_.need(ge(axis.size, 1), fault::shard_has_no_parts);
+    for (const MeshAxis& axis : result_.mesh_.axes())
+      result_.context_.need(ge(axis.size, 1), fault::shard_has_no_parts);
     for (const NodeIndex node : graph.nodes()) add_step(node, vocabulary.describe(graph, node, analysis));
     for (const ValueIndex output : graph.block().outputs) ++state(output).use_count;
   }
@@ -84,9 +85,9 @@ class Completer {
     const neutral::Family family = neutral::word_of(operation.name).family;
     const auto knows = [this](const Dim& size) { return is_computable(size); };
     if (family == neutral::Family::sizes) {
-      return output.has_elements() && std::all_of(output.elements().begin(), output.elements().end(), [&](const Element& one) {
-        return one.is_integer() && knows(one.integer());
-      });
+      return output.has_elements() &&
+             std::all_of(output.elements().begin(), output.elements().end(),
+                         [&](const Element& one) { return one.is_integer() && knows(one.integer()); });
     }
     const bool is_mean = operation.name == "mean";
     if (!is_mean && family != neutral::Family::reshape && family != neutral::Family::expand) return true;
@@ -131,7 +132,8 @@ class Completer {
       if (!wish.placement && is_wished(value, placement.axis)) raise(axis + " is split over two mesh axes");
       const Claim even = divisible(size, result_.mesh_.axes()[m].size);
       if (is_even && analysis_.verdict(even) != proved &&
-          (analysis_.verdict(even) == refuted || !result_.context_.need(even, fault::shard_size_not_multiple, as_axis(placement.axis)))) {
+          (analysis_.verdict(even) == refuted ||
+           !result_.context_.need(even, fault::shard_size_not_multiple, as_axis(placement.axis)))) {
         raise(axis + " cannot be split evenly: " + to_string(size) + " is no multiple of " + to_string(even.right));
       }
     }
@@ -140,7 +142,8 @@ class Completer {
 
   bool is_wished(ValueIndex value, std::size_t axis) {
     const std::vector<Wish>& wishes = state(value).wishes;
-    return std::any_of(wishes.begin(), wishes.end(), [axis](const Wish& wish) { return wish.placement == Placement::shard(axis); });
+    return std::any_of(wishes.begin(), wishes.end(),
+                       [axis](const Wish& wish) { return wish.placement == Placement::shard(axis); });
   }
 
   bool divides(std::size_t m, const Dim& size) {
@@ -158,7 +161,8 @@ class Completer {
     for (const bool is_output : {false, true}) {
       const std::span<const ValueIndex> values = is_output ? graph_.outputs(step.node) : graph_.inputs(step.node);
       for (std::size_t i = 0; i < values.size(); ++i) {
-        if (values[i] != ValueIndex::none) visit(values[i], (is_output ? step.rule.outputs : step.rule.inputs)[i], is_output);
+        if (values[i] != ValueIndex::none)
+          visit(values[i], (is_output ? step.rule.outputs : step.rule.inputs)[i], is_output);
       }
     }
   }
@@ -252,7 +256,8 @@ class Completer {
       const bool is_partial = passes || (label != whole && !step.rule.outputs[0].axis_of(label));
       for (std::size_t i = 0; i < inputs.size(); ++i) {
         const SpmdRule::Operand& operand = step.rule.inputs[i];
-        const bool is_summand = passes ? inputs[i] != ValueIndex::none && result_.placements(inputs[i])[m].is_partial() : operand.is_added_once;
+        const bool is_summand = passes ? inputs[i] != ValueIndex::none && result_.placements(inputs[i])[m].is_partial()
+                                       : operand.is_added_once;
         if (is_partial && is_summand) step.inputs[i][m] = Placement::partial();
         if (const auto axis = operand.axis_of(label)) step.inputs[i][m] = Placement::shard(*axis);
         if (operand.is_read_for_shape) step.inputs[i][m] = result_.placements(inputs[i])[m];
@@ -301,7 +306,9 @@ class Completer {
   /// Lists the collectives on the way, but for those whose result an earlier user already has.
   void move(ValueIndex value, NodeIndex user, const Placements& from, const Placements& to) {
     std::vector<Placements>& copies = state(value).copies;
-    const auto has_copy = [&copies](const Placements& wanted) { return std::count(copies.begin(), copies.end(), wanted) != 0; };
+    const auto has_copy = [&copies](const Placements& wanted) {
+      return std::count(copies.begin(), copies.end(), wanted) != 0;
+    };
     for (Transfer& transfer : missing_transfers(from, to, has_copy)) {
       note_even_sizes(value, transfer.before);
       note_even_sizes(value, transfer.after);

@@ -156,7 +156,8 @@ inline std::vector<Transfer> transfers_between(Placements from, const Placements
 template <class HasCopy>
 std::vector<Transfer> missing_transfers(const Placements& from, const Placements& to, HasCopy has_copy) {
   std::vector<Transfer> steps = transfers_between(from, to);
-  const auto last = std::find_if(steps.rbegin(), steps.rend(), [&](const Transfer& step) { return has_copy(step.after); });
+  const auto last =
+      std::find_if(steps.rbegin(), steps.rend(), [&](const Transfer& step) { return has_copy(step.after); });
   steps.erase(steps.begin(), last.base());
   return steps;
 }

@@ -78,14 +78,15 @@ class Partitioner {
     const bool is_constant = !source_.constant(value).empty();
     if (source_.block_of(value) != BlockIndex::main || !tensor(value).has_rank()) return;
     if (is_replicated(placements) && (is_constant || source_.producer(value) != NodeIndex::none)) return;
-    const Literal local =
-        graph_.keep(Tensor(tensor(value).dtype(), local_shape(value, placements)).with_presence(tensor(value).presence()));
+    const Literal local = graph_.keep(
+        Tensor(tensor(value).dtype(), local_shape(value, placements)).with_presence(tensor(value).presence()));
     graph_.set_declared(value, local);
     if (is_constant) graph_.set_constant(value, local);
   }
 
   ValueIndex new_value(ValueIndex of, const std::string& step) {
-    const ValueIndex value = graph_.add_value(std::string(source_.name(of)) + ':' + step + std::to_string(graph_.value_count()));
+    const ValueIndex value =
+        graph_.add_value(std::string(source_.name(of)) + ':' + step + std::to_string(graph_.value_count()));
     graph_.set_original_id(value, source_.original_id(of));
     return value;
   }
@@ -100,7 +101,8 @@ class Partitioner {
   [[nodiscard]] Operation operation_of(const Transfer& transfer, ValueIndex value, ValueIndex input) const {
     const Placement& from = transfer.before[transfer.mesh_axis];
     const Placement& to = transfer.after[transfer.mesh_axis];
-    Operation operation{transfer.name(), {input}, {}, {static_cast<double>(transfer.mesh_axis), static_cast<double>(from.reduction)}};
+    Operation operation{
+        transfer.name(), {input}, {}, {static_cast<double>(transfer.mesh_axis), static_cast<double>(from.reduction)}};
     const Dims after = readable(local_shape(value, transfer.after).dims());
     for (const Placement& placement : {from, to}) {
       if (!placement.is_shard()) continue;
@@ -114,7 +116,8 @@ class Partitioner {
     if (sharding_.placements(value) == wanted) return value;
     std::vector<std::pair<Placements, ValueIndex>>& copies = copies_[value];
     const auto find = [&](const Placements& placements) {
-      const auto found = std::find_if(copies.begin(), copies.end(), [&](const auto& copy) { return copy.first == placements; });
+      const auto found =
+          std::find_if(copies.begin(), copies.end(), [&](const auto& copy) { return copy.first == placements; });
       return found != copies.end() ? found->second : value;
     };
     const auto has_copy = [&](const Placements& placements) { return find(placements) != value; };
@@ -158,13 +161,16 @@ class Partitioner {
     if (family == Family::sizes) {
       Operation sizes{.name = "sizes", .keep_axes = tensor(result).rank() != 0};
       for (const Element& size : tensor(result).elements()) sizes.sizes.push_back(substitute(size.integer(), readers_));
-      add({.name = "cast", .inputs = {add(sizes, new_value(result, "sizes"))}, .dtype = tensor(result).dtype()}, output);
+      add({.name = "cast", .inputs = {add(sizes, new_value(result, "sizes"))}, .dtype = tensor(result).dtype()},
+          output);
       return true;
     }
-    const bool is_partial_mean = operation.name == "mean" && std::count(step.outputs[0].begin(), step.outputs[0].end(), Placement::partial()) != 0;
+    const bool is_partial_mean = operation.name == "mean" &&
+                                 std::count(step.outputs[0].begin(), step.outputs[0].end(), Placement::partial()) != 0;
     if (family != Family::reshape && family != Family::expand && !is_partial_mean) return false;
     const std::span<const ValueIndex> slots = source_.inputs(step.node);
-    const ValueIndex x = inputs[static_cast<std::size_t>(std::find(slots.begin(), slots.end(), operation.inputs[0]) - slots.begin())];
+    const ValueIndex x =
+        inputs[static_cast<std::size_t>(std::find(slots.begin(), slots.end(), operation.inputs[0]) - slots.begin())];
     if (!is_partial_mean) {
       const Dims sizes = readable(local_shape(result, step.outputs[0]).dims());
       add({.name = family == Family::expand ? "expand" : "reshape", .inputs = {x}, .sizes = sizes}, output);
@@ -175,7 +181,9 @@ class Partitioner {
     const Dim count = operation.axes.empty() ? product_of(shape.dims()) : product_over(shape, operation.axes);
     const ValueIndex sum = add({"reduce_sum", {x}, operation.axes, {}, operation.keep_axes}, new_value(result, "sum"));
     const ValueIndex size = add({.name = "sizes", .sizes = readable({count})}, new_value(result, "sizes"));
-    add({"divide", {sum, add({.name = "cast", .inputs = {size}, .dtype = tensor(result).dtype()}, new_value(result, "cast"))}}, output);
+    add({"divide",
+         {sum, add({.name = "cast", .inputs = {size}, .dtype = tensor(result).dtype()}, new_value(result, "cast"))}},
+        output);
     return true;
   }
 
@@ -197,7 +205,9 @@ class Partitioner {
       }
     }
     if (step.operation.name.empty() || !restate(step, inputs, outputs[0])) {
-      if (std::equal(inputs.begin(), inputs.end(), old_inputs.begin()) && std::equal(outputs.begin(), outputs.end(), old_outputs.begin())) return;
+      if (std::equal(inputs.begin(), inputs.end(), old_inputs.begin()) &&
+          std::equal(outputs.begin(), outputs.end(), old_outputs.begin()))
+        return;
       const NodeSpec spec{source_.op(node), inputs, outputs, source_.attributes(node), source_.name(node)};
       graph_.set_original_id(graph_.add_node(borrowed, spec, place_), original_);
     }
@@ -206,7 +216,8 @@ class Partitioner {
       if (outputs[i] == value) continue;
       for (const Transfer& transfer : transfers_between(step.outputs[i], sharding_.placements(value))) {
         const bool is_last = transfer.after == sharding_.placements(value);
-        outputs[i] = add(operation_of(transfer, value, outputs[i]), is_last ? value : new_value(value, transfer.name()));
+        outputs[i] =
+            add(operation_of(transfer, value, outputs[i]), is_last ? value : new_value(value, transfer.name()));
       }
     }
     graph_.remove_node(node);

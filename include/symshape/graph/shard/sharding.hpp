@@ -38,7 +38,8 @@ class Partitioner;
 template <class Visit>
 void for_each_captured_value(const Graph& graph, NodeIndex node, Visit&& visit) {
   const std::span<const ValueIndex> inputs = graph.inputs(node);
-  auto skipped = std::count_if(inputs.begin(), inputs.end(), [](ValueIndex input) { return input != ValueIndex::none; });
+  auto skipped =
+      std::count_if(inputs.begin(), inputs.end(), [](ValueIndex input) { return input != ValueIndex::none; });
   for_each_dependency(graph, node, [&](ValueIndex value) {
     if (skipped-- <= 0 && graph.block_of(value) == BlockIndex::main) visit(value);
   });
@@ -84,7 +85,8 @@ class Sharding {
     Dims offsets(shape.rank());
     for (std::size_t m = 0; m < mesh_.axes().size(); ++m) {
       const Placement& placement = placements(value)[m];
-      if (placement.is_shard()) offsets[placement.axis] = shard_offset(shape[placement.axis], mesh_.axes()[m].size, coordinates[m]);
+      if (placement.is_shard())
+        offsets[placement.axis] = shard_offset(shape[placement.axis], mesh_.axes()[m].size, coordinates[m]);
     }
     return offsets;
   }

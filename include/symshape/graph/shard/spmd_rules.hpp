@@ -14,7 +14,6 @@
 
 namespace symshape::detail::sharding {
 
-
 using Label = int;
 /// Of an axis that must not be split.
 inline constexpr Label whole = -1;
@@ -90,7 +89,9 @@ class Labeller {
     return labels;
   }
 
-  [[nodiscard]] bool is_equal(const Dim& a, const Dim& b) const { return a == b || analysis_.verdict(eq(a, b)) == proved; }
+  [[nodiscard]] bool is_equal(const Dim& a, const Dim& b) const {
+    return a == b || analysis_.verdict(eq(a, b)) == proved;
+  }
   [[nodiscard]] std::size_t axis_in(const Labelled& operand, std::size_t index = 0) const {
     if (index >= operation_.axes.size()) raise("an axis is missing");
     return checked_axis(operation_.axes[index], operand.rank());
@@ -155,7 +156,8 @@ class Labeller {
   /// Labels all axes but `skipped` from `axis` on, where the result has `inserted` others.
   static void label_around(Labelled& operand, std::size_t axis, std::size_t skipped, std::size_t inserted) {
     for (std::size_t i = 0; i < operand.rank(); ++i) {
-      if (i < axis || i >= axis + skipped) operand.labels[i] = static_cast<Label>(i < axis ? i : i - skipped + inserted);
+      if (i < axis || i >= axis + skipped)
+        operand.labels[i] = static_cast<Label>(i < axis ? i : i - skipped + inserted);
     }
   }
 
@@ -177,7 +179,8 @@ class Labeller {
     Label next = 0;
     for (std::size_t axis = 0; axis < x.rank(); ++axis) {
       if (is_reduced[axis] && operation_.keep_axes) blocked_.push_back(next++);
-      if (!is_reduced[axis] || may_be_partial) x.labels[axis] = is_reduced[axis] ? static_cast<Label>(x.rank() + axis) : next++;
+      if (!is_reduced[axis] || may_be_partial)
+        x.labels[axis] = is_reduced[axis] ? static_cast<Label>(x.rank() + axis) : next++;
     }
   }
 
@@ -214,7 +217,8 @@ class Labeller {
       for (std::size_t j = first_free; j < y.rank(); ++j) {
         if (!is_equal(before, product_of(y.shape.dims(), 0, j)) || is_equal(y.shape[j], 1)) continue;
         const Label label = x.labels[i] = y.labels[j] = static_cast<Label>(j);
-        if (!is_equal(x.shape[i], y.shape[j])) rule_.even_sizes.insert(rule_.even_sizes.end(), {{label, x.shape[i]}, {label, y.shape[j]}});
+        if (!is_equal(x.shape[i], y.shape[j]))
+          rule_.even_sizes.insert(rule_.even_sizes.end(), {{label, x.shape[i]}, {label, y.shape[j]}});
         first_free = j + 1;
         break;
       }
@@ -228,7 +232,8 @@ class Labeller {
     for (std::size_t axis = 0; !halves && operation_.axes.empty() && axis < rank; ++axis) {
       blocked_.push_back(static_cast<Label>(axis));
     }
-    for (std::size_t i = 0; i < operation_.axes.size(); ++i) blocked_.push_back(static_cast<Label>(axis_in(out_[0], i)));
+    for (std::size_t i = 0; i < operation_.axes.size(); ++i)
+      blocked_.push_back(static_cast<Label>(axis_in(out_[0], i)));
     // A neutral slice reads its bounds from its inputs' sizes.
     for (const Dim& size : operation_.sizes) {
       neutral::resolve_references(size, [&](std::size_t slot, i64 axis) {
@@ -236,7 +241,8 @@ class Labeller {
         return Dim(1);
       });
     }
-    for (std::size_t i = 0; i < (operation_.name == "slice" ? 1 : in_.size()); ++i) broadcast(in_[i], in_[i].rank(), rank);
+    for (std::size_t i = 0; i < (operation_.name == "slice" ? 1 : in_.size()); ++i)
+      broadcast(in_[i], in_[i].rank(), rank);
   }
 
   void label_batch_and_channels() {

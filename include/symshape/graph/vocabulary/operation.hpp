@@ -34,7 +34,6 @@ struct Operation {
 
 namespace detail::neutral {
 
-
 inline constexpr std::string_view prefix = "symshape.";
 
 /// Operations of one family treat their axes alike.
