@@ -73,15 +73,23 @@ Tensor concrete(const Tensor& tensor, std::span<const std::int64_t> sizes, const
 void save(const Inference& inference, const std::string& path) { save_analysis(SavedAnalysis(inference), path); }
 
 int run_eval(const EvalOptions& options) {
+  const double start = milliseconds();
   const SavedAnalysis saved = load_analysis(options.path);
   const Bindings values = complete_bindings(saved, parse_bindings(options.bindings));
   const ShapePlan plan = saved.plan();
   std::vector<std::int64_t> inputs;
   for (const Dim& symbol : plan.symbols()) inputs.push_back(values[symbol]);
   ShapePlan::Values sizes(plan);
-  if (!plan.run(inputs, sizes)) return refuse(saved, values, sizes.failed_guard());
+  const double ready = milliseconds();
+  const int runs = options.time ? 1000 : 1;
+  for (int run = 0; run < runs; ++run) {
+    if (!plan.run(inputs, sizes)) return refuse(saved, values, sizes.failed_guard());
+  }
+  const double run_ms = (milliseconds() - ready) / runs;
 
   Report report;
+  if (options.time) report.read_ms = ready - start;
+  if (options.time) report.infer_ms = run_ms;
   Rows rows;
   for (std::size_t i = 0; i < saved.values.size(); ++i) {
     const SavedAnalysis::Value& value = saved.values[i];
@@ -96,6 +104,7 @@ int run_eval(const EvalOptions& options) {
     if (fact.role == Role::bound) report.bounds.push_back(to_string(detail::with_values(fact.claim, values, nullptr)));
   }
   print(options.json ? to_json(report) : section("values", rows));
+  if (options.time && !options.json) std::printf("read in %.3f ms, evaluated in %.6f ms\n", ready - start, run_ms);
   return done;
 }
 

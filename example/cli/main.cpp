@@ -55,6 +55,7 @@ void add_eval_command(CLI::App& app, EvalOptions& options, int& status) {
   command.add_option("FILE", options.path, "What infer --save wrote")->type_name("FILE")->required();
   add_list(command, "--bind", options.bindings, "NAME=N", "Give an input size a value: batch=8");
   command.add_flag("--json", options.json, "Print JSON, as infer does");
+  command.add_flag("--time", options.time, "Report the time to read the file, and that of one evaluation");
   command.callback([&] { status = run_eval(options); });
 }
 

@@ -41,6 +41,7 @@ struct EvalOptions {
   std::string path;
   std::vector<std::string> bindings;
   bool json = false;
+  bool time = false;
 };
 
 struct ShardOptions {

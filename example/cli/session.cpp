@@ -42,11 +42,11 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(" \t\r") + 1);
 }
 
+}  // namespace
+
 double milliseconds() {
   return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
-
-}  // namespace
 
 Bindings parse_bindings(const std::vector<std::string>& arguments) {
   Bindings bindings;

@@ -60,6 +60,9 @@ class Session {
   Vector<Fact> assumptions_;
 };
 
+/// On a steady clock.
+double milliseconds();
+
 /// From the arguments of `--bind`.
 Bindings parse_bindings(const std::vector<std::string>& arguments);
 

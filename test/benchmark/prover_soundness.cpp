@@ -25,6 +25,8 @@ class Checker {
   Checker() {
     solver_.set("rlimit", 20000U);
     solver_.set("timeout", 200U);
+    for (const std::string& name : random_names)
+      solver_.add(context_.int_const(name.c_str()) <= context_.int_val(INT64_MAX));
   }
 
   Tally tally;

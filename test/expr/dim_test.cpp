@@ -106,6 +106,24 @@ TEST_CASE("expansion, size and depth are bounded", "[expr]") {
   CHECK_FALSE(is_valid(wide));
 }
 
+TEST_CASE("a long chain of strides stays short and exact", "[expr]") {
+  for (const std::int64_t stride : {2, 3, 7}) {
+    for (std::int64_t offset = 0; offset <= 2 * stride; ++offset) {
+      Dim size = Dim::symbol("H");
+      std::vector<std::int64_t> starts{0, 1, 2, 3, 4, 1000, INT64_MAX - 100};
+      std::vector<std::int64_t> values = starts;
+      for (int layer = 0; layer < 300; ++layer) {
+        size = (size + offset) / stride;
+        for (std::int64_t& value : values) value = (value + offset) / stride;
+        for (std::size_t i = 0; i < starts.size(); ++i) {
+          if (evaluate(size, {{"H", starts[i]}}) != values[i]) FAIL(to_string(size) << " at " << starts[i]);
+        }
+      }
+      CHECK(to_string(size).size() < 100);
+    }
+  }
+}
+
 TEST_CASE("threads can share an expression", "[expr]") {
   const Dim shared = parse_dim("(T - 400)//160 + min(B, 8)");
   std::vector<Dim> sums(4);

@@ -92,7 +92,7 @@ TEST_CASE("what is known in part stays known", "[onnx_ops]") {
       {{{"Reshape"}, {floats({"B", "8"}), one_unknown}}, "float32[4, 2*B]"},
       {{{"Reshape"}, {Tensor(DType::float32), integers({"3", "-1"})}}, "float32[3, u0]"},
       {{{"Conv"}, {Tensor(DType::float32), floats({"5", "3", "1"})}},
-       "float32[u0, 5, u2]; needs u1 == 3; needs 1 <= u2"},
+       "float32[u0, 5, u2]; needs u1 == 3; needs u2 >= 1"},
       {{{"Unsqueeze"}, {floats({"B"}), unknown_pair}},
        "float32[u0, u1, u2]; lost: the elements of input 1 are not known"},
       {{{"Squeeze"}, {floats({"B", "1"})}},

@@ -1,7 +1,7 @@
 // Arithmetic on Dims. Every result is in normal form; overflow or a zero divisor gives an invalid Dim.
 #pragma once
 
-#include <symshape/expr/selection.hpp>
+#include <symshape/expr/division.hpp>
 
 namespace symshape {
 

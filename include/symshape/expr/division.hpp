@@ -1,7 +1,7 @@
 // Normal form of floor division and its remainder. A rewrite that would overflow is skipped.
 #pragma once
 
-#include <symshape/expr/polynomial.hpp>
+#include <symshape/expr/selection.hpp>
 
 namespace symshape::detail {
 
@@ -22,6 +22,21 @@ constexpr bool divides_coefficients(i64 divisor, const Dim& dim) {
   return true;
 }
 
+/// `((x + c)//a + y)//d`, where `a*d` passes 64 bits and x does not, is 0 below some x and 1 from there on.
+/// Without this, sizes would nest ever more deeply under a long chain of strides.
+constexpr bool saturate_quotient(const Dim& numerator, const Node& inner, i64 divisor, Dim& result) {
+  const i64 c = constant_term(inner.operands[0]);
+  const i64 y = constant_term(numerator);
+  const i64 a = inner.operands[1].scale;
+  const Dim x = add_scaled(inner.operands[0], c, -1);
+  const bool fits = bounds_of(x).low >= 0 && (is(x, Kind::symbol) || bounds_of(x).high != i64_max);
+  if (!fits || Terms(numerator).count != (y != 0 ? 2 : 1) || c < 0 || c >= a || y < 0 || y >= divisor) return false;
+  const i128 first = static_cast<i128>(a) * (divisor - y) - c;
+  result = 0;
+  if (first <= i64_max) result = select(Kind::min, floor_divide(x, static_cast<i64>(first)), 1);
+  return !is_invalid(result);
+}
+
 /// `(x//a + y)//d` is `(x + a*y)//(a*d)`, and `-(x//a)` is `(a - 1 - x)//a`.
 constexpr bool merge_divisions(const Dim& numerator, i64 divisor, Dim& result) {
   const Dim* inner = nullptr;
@@ -33,7 +48,9 @@ constexpr bool merge_divisions(const Dim& numerator, i64 divisor, Dim& result) {
   if (inner == nullptr || (inner->scale != 1 && inner->scale != -1)) return false;
   const i64 inner_divisor = inner->node->operands[1].scale;
   i64 product = 0;
-  if (mul_overflows(inner_divisor, divisor, product)) return false;
+  if (mul_overflows(inner_divisor, divisor, product)) {
+    return inner->scale == 1 && saturate_quotient(numerator, *inner->node, divisor, result);
+  }
   const Dim start = add_scaled(inner->scale == 1 ? 0 : inner_divisor - 1, inner->node->operands[0], inner->scale);
   result = floor_divide(add_scaled(start, add_scaled(numerator, *inner, -1), inner_divisor), product);
   return !is_invalid(result);

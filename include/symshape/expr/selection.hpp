@@ -1,7 +1,7 @@
 // Normal form of min, max and broadcast, which each select one of their operands.
 #pragma once
 
-#include <symshape/expr/division.hpp>
+#include <symshape/expr/polynomial.hpp>
 
 namespace symshape::detail {
 

@@ -23,7 +23,13 @@ namespace symshape::detail {
 struct SharedBytes {
   std::string_view view;
   std::shared_ptr<const void> owner;
+  bool is_mapped = false;
 };
+
+/// Takes a mapped file out of the process's resident memory. It stays readable.
+inline void release_pages(const SharedBytes& file) {
+  if (file.is_mapped) ::madvise(const_cast<char*>(file.view.data()), file.view.size(), MADV_DONTNEED);
+}
 
 inline SharedBytes share_bytes(std::string bytes) {
   const auto owner = std::make_shared<const std::string>(std::move(bytes));
@@ -57,7 +63,7 @@ inline SharedBytes read_file(const std::string& path) {
     const auto size = static_cast<std::size_t>(status.st_size);
     void* const start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number, 0);
     if (start == MAP_FAILED) raise_system_error("map", path, errno);  // NOLINT(performance-no-int-to-ptr)
-    return {{static_cast<const char*>(start), size}, {start, [size](void* mapped) { ::munmap(mapped, size); }}};
+    return {{static_cast<const char*>(start), size}, {start, [size](void* mapped) { ::munmap(mapped, size); }}, true};
   }
   std::string bytes;
   std::string chunk(std::size_t{1} << 16U, '\0');

@@ -13,10 +13,10 @@ namespace symshape::onnx::detail {
 
 class GraphReader {
  public:
-  /// Each block's encoded form is added to `sources`.
-  GraphReader(Graph& graph, std::vector<std::string_view>& sources) : graph_(graph), sources_(sources) {}
+  explicit GraphReader(Graph& graph) : graph_(graph) {}
 
-  void read_model(std::string_view model) {
+  /// Returns the GraphProto that each block was read from, which is empty for a function's body.
+  std::vector<std::string_view> read_model(std::string_view model) {
     // Before version 4 every initializer had to be listed as an input, and none could be overridden.
     inputs_override_ = integer_of(model, model_field::ir_version) >= 4;
     read_opsets(model, model_field::opset_import);
@@ -27,6 +27,7 @@ class GraphReader {
       read_opsets(function, function_field::opset_import);
       read_function(function);
     });
+    return std::move(sources_);
   }
 
  private:
@@ -259,7 +260,7 @@ class GraphReader {
   }
 
   Graph& graph_;
-  std::vector<std::string_view>& sources_;
+  std::vector<std::string_view> sources_;
   std::map<std::string_view, i64> opsets_;
   bool inputs_override_ = false;
   std::string op_name_;

@@ -4,10 +4,10 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include <symshape/graph/file.hpp>
 #include <symshape/onnx/graph_reader.hpp>
+#include <symshape/onnx/skeleton.hpp>
 
 namespace symshape::onnx {
 
@@ -19,32 +19,32 @@ class Model {
   /// From the bytes of a file.
   static Model parse(std::string bytes) { return {detail::share_bytes(std::move(bytes)), ""}; }
 
-  Model(detail::SharedBytes file, std::string path) : path_(std::move(path)), bytes_(file.view) {
-    graph_.hold(std::move(file.owner));
+  Model(detail::SharedBytes file, std::string path) : path_(std::move(path)), file_(std::move(file)) {
     try {
-      check_format();
-      detail::decoding([this] { detail::GraphReader(graph_, sources_).read_model(bytes_); });
+      check_format(file_.view);
+      const detail::SharedBytes skeleton =
+          detail::decoding([this] { return detail::SkeletonMaker::skeleton_of(file_); });
+      graph_.hold(skeleton.owner);
+      detail::decoding([&] { return detail::GraphReader(graph_).read_model(skeleton.view); });
     } catch (const ShapeError& error) {
       detail::raise(path_.empty() ? error.what() : path_ + ": " + error.what());
     }
   }
 
   [[nodiscard]] const Graph& graph() const { return graph_; }
-  /// The graph keeps the file's bytes alive, so it may be moved out.
+  /// The graph keeps what it refers to alive, so it may be moved out.
   Graph& graph() { return graph_; }
   [[nodiscard]] const std::string& path() const { return path_; }
-  [[nodiscard]] std::string_view bytes() const { return bytes_; }
-  /// The GraphProto that each block was read from; empty for a function's body.
-  [[nodiscard]] const std::vector<std::string_view>& block_sources() const { return sources_; }
+  [[nodiscard]] std::string_view bytes() const { return file_.view; }
 
  private:
-  void check_format() const {
-    if (bytes_.empty()) detail::raise("the file is empty");
-    if (bytes_.starts_with("version https://git-lfs")) detail::raise("not an ONNX model, but a Git LFS pointer to one");
+  static void check_format(std::string_view bytes) {
+    if (bytes.empty()) detail::raise("the file is empty");
+    if (bytes.starts_with("version https://git-lfs")) detail::raise("not an ONNX model, but a Git LFS pointer to one");
     // Every writer puts the IR version first, which tells a damaged model from a file of another kind.
-    const bool starts_well = bytes_[0] == static_cast<char>(detail::model_field::ir_version);
+    const bool starts_well = bytes[0] == static_cast<char>(detail::model_field::ir_version);
     try {
-      if (detail::decoding([this] { return detail::field_of(bytes_, detail::model_field::graph).data(); })) return;
+      if (detail::decoding([&] { return detail::field_of(bytes, detail::model_field::graph).data(); })) return;
     } catch (const ShapeError&) {
       if (starts_well) throw;
     }
@@ -52,9 +52,8 @@ class Model {
   }
 
   std::string path_;
-  std::string_view bytes_;
+  detail::SharedBytes file_;
   Graph graph_;
-  std::vector<std::string_view> sources_;
 };
 
 }  // namespace symshape::onnx

@@ -13,24 +13,6 @@
 
 namespace symshape::onnx::detail {
 
-/// Calls `visit(field, whole, body)` for each field. `whole` has the tag too; `body` is set for strings and messages.
-template <class Visit>
-void for_each_raw_field(std::string_view encoded, Visit&& visit) {
-  const char* start = encoded.data();
-  for (Message message = message_of(encoded); message.next();) {
-    const std::uint32_t field = message.tag_and_type();
-    std::string_view body;
-    if (message.wire_type() == protozero::pbf_wire_type::length_delimited) {
-      body = take_view(message);
-    } else {
-      message.skip();
-    }
-    const char* const end = encoded.data() + (encoded.size() - message.length());
-    visit(field, std::string_view(start, static_cast<std::size_t>(end - start)), body);
-    start = end;
-  }
-}
-
 inline std::string without_fields(std::string_view encoded, std::initializer_list<std::uint32_t> fields) {
   std::string kept;
   for_each_raw_field(encoded, [&](std::uint32_t field, std::string_view whole, std::string_view /*body*/) {

@@ -59,7 +59,7 @@ namespace entry_field {
 inline constexpr std::uint32_t key = bytes(1), value = bytes(2);
 }
 namespace sparse_field {
-inline constexpr std::uint32_t values = bytes(1), dims = varint(3), packed_dims = bytes(3);
+inline constexpr std::uint32_t values = bytes(1), indices = bytes(2), dims = varint(3), packed_dims = bytes(3);
 }
 namespace type_field {
 inline constexpr std::uint32_t tensor = bytes(1), sequence = bytes(4), map = bytes(5), sparse_tensor = bytes(8),
@@ -86,6 +86,24 @@ void for_each_field(std::string_view encoded, std::uint32_t field, Visit&& visit
     } else {
       message.skip();
     }
+  }
+}
+
+/// Calls `visit(field, whole, body)` for each field. `whole` has the tag too; `body` is set for strings and messages.
+template <class Visit>
+void for_each_raw_field(std::string_view encoded, Visit&& visit) {
+  const char* start = encoded.data();
+  for (Message message = message_of(encoded); message.next();) {
+    const std::uint32_t field = message.tag_and_type();
+    std::string_view body;
+    if (message.wire_type() == protozero::pbf_wire_type::length_delimited) {
+      body = take_view(message);
+    } else {
+      message.skip();
+    }
+    const char* const end = encoded.data() + (encoded.size() - message.length());
+    visit(field, std::string_view(start, static_cast<std::size_t>(end - start)), body);
+    start = end;
   }
 }
 

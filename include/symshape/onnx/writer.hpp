@@ -29,8 +29,11 @@ class Annotator {
 
   Annotator(const Model& model, const Inference& inference)
       : graph_(model.graph()), inference_(inference), types_(inference), values_(graph_.block_count()) {
-    for (std::uint32_t i = 0; i < model.block_sources().size(); ++i) {
-      if (!model.block_sources()[i].empty()) blocks_[model.block_sources()[i].data()] = BlockIndex{i};
+    // The model's graph may be that of a skeleton. The whole file has the same blocks, in the same order.
+    Graph whole;
+    const std::vector<std::string_view> sources = GraphReader(whole).read_model(model.bytes());
+    for (std::uint32_t i = 0; i < sources.size(); ++i) {
+      if (!sources[i].empty()) blocks_[sources[i].data()] = BlockIndex{i};
     }
     for (std::uint32_t i = 0; i < graph_.value_count(); ++i) {
       values_[position_of(graph_.block_of(ValueIndex{i}))].push_back(ValueIndex{i});

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <map>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -74,6 +75,37 @@ inline std::vector<Requirement> guess_solution(const Dim& symbol, Interval range
   return guesses;
 }
 
+/// Brings together the requirements that share symbols, directly or through others or the links, and returns where
+/// each group ends. Only those of one group can imply each other.
+inline std::vector<std::size_t> group_by_symbols(std::vector<Requirement>& requirements, const Vector<Fact>& links) {
+  const std::size_t count = requirements.size();
+  std::vector<std::size_t> parents(count + links.size());
+  const auto root_of = [&parents](std::size_t i) {
+    for (; parents[i] != i; i = parents[i]) parents[i] = parents[parents[i]];
+    return i;
+  };
+  std::unordered_map<u64, std::size_t> first_users;
+  for (std::size_t i = 0; i < parents.size(); ++i) {
+    parents[i] = i;
+    for_each_operand(i < count ? requirements[i].claim : links[i - count].claim, [&](const Dim& operand) {
+      for_each_symbol(operand, [&](const Node* symbol) {
+        const std::size_t a = root_of(i);
+        const std::size_t b = root_of(first_users.try_emplace(symbol->hash, i).first->second);
+        parents[std::max(a, b)] = std::min(a, b);
+      });
+    });
+  }
+  std::vector<std::vector<Requirement>> groups(count);
+  for (std::size_t i = 0; i < count; ++i) groups[root_of(i)].push_back(std::move(requirements[i]));
+  requirements.clear();
+  std::vector<std::size_t> ends;
+  for (std::vector<Requirement>& group : groups) {
+    for (Requirement& requirement : group) requirements.push_back(std::move(requirement));
+    if (!group.empty()) ends.push_back(requirements.size());
+  }
+  return ends;
+}
+
 /// Every step keeps the conjunction the same. A requirement with a division or a broadcast that may be undefined
 /// relies on those before it, so it is never used to drop one.
 class Minimiser {
@@ -93,7 +125,9 @@ class Minimiser {
     facts_.rollback(base_);
     const auto is_larger = [](const Requirement& a, const Requirement& b) { return weight(a.claim) > weight(b.claim); };
     std::stable_sort(total_.begin(), total_.end(), is_larger);
-    reduce(0, total_.size());
+    std::size_t first_of_group = 0;
+    for (const std::size_t end : group_by_symbols(total_, facts_.list()))
+      reduce(std::exchange(first_of_group, end), end);
     std::stable_sort(kept_.begin(), kept_.end(),
                      [](const Requirement& a, const Requirement& b) { return weight(a.claim) < weight(b.claim); });
     for (Requirement& requirement : kept_) {
