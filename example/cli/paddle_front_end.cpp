@@ -29,8 +29,9 @@ class PaddleFrontEnd final : public FrontEnd {
 }  // namespace
 
 bool is_paddle_file(std::string_view bytes, std::string_view path) {
-  // No ONNX file starts with one of these.
-  const bool is_json = bytes.starts_with('{') || bytes.starts_with("\xEF\xBB\xBF");
+  // An ONNX file starts with its IR version.
+  const std::string_view text = bytes.substr(std::min(bytes.find_first_not_of(" \t\r\n"), bytes.size()));
+  const bool is_json = text.starts_with('{') || text.starts_with("\xEF\xBB\xBF");
   return is_json || path.ends_with(".json") || path.ends_with(".pdmodel") || path.ends_with(".pdiparams");
 }
 

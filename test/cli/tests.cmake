@@ -10,9 +10,16 @@ if(NOT Python3_FOUND OR onnxruntime_is_missing)
   return()
 endif()
 
-add_test(NAME command
-  COMMAND Python3::Interpreter ${CMAKE_CURRENT_LIST_DIR}/command_test.py $<TARGET_FILE:symshape_cli>
-    ${PROJECT_SOURCE_DIR}/example/models ${CMAKE_CXX_COMPILER} -std=c++20 ${SYMSHAPE_WARNINGS} -Werror
-    -I${PROJECT_SOURCE_DIR}/include -I${SYMSHAPE_HANA_INCLUDE_DIR})
-add_test(NAME control_flow
-  COMMAND Python3::Interpreter ${CMAKE_CURRENT_LIST_DIR}/control_flow_test.py $<TARGET_FILE:symshape_cli>)
+function(symshape_add_command_test name)
+  add_test(NAME command_${name}
+    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${name}_test.py $<TARGET_FILE:symshape_cli> ${ARGN})
+endfunction()
+
+symshape_add_command_test(infer ${CMAKE_CXX_COMPILER} -std=c++20 ${SYMSHAPE_WARNINGS} -Werror
+  -I${PROJECT_SOURCE_DIR}/include -I${SYMSHAPE_HANA_INCLUDE_DIR})
+symshape_add_command_test(control_flow)
+symshape_add_command_test(services ${SYMSHAPE_CORPUS})
+symshape_add_command_test(limits)
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  set_tests_properties(command_limits PROPERTIES ENVIRONMENT SYMSHAPE_SANITIZED=1)
+endif()

@@ -221,7 +221,11 @@ inline Dims OpCall::integers(std::size_t index) {
   const Tensor& tensor = input(index);
   const std::optional<std::size_t> count = tensor.small_count();
   if (!count) {
-    if (tensor.has_rank()) lose("the length of input " + std::to_string(index) + " is not a small constant", index);
+    if (tensor.has_rank()) {
+      lose("the length of input " + std::to_string(index) + " is no constant within the limit of " +
+               std::to_string(max_tracked_elements) + " tracked elements",
+           index);
+    }
     stop();
   }
   Dims values(*count);

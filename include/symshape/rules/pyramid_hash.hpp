@@ -45,6 +45,28 @@ constexpr void need_filter_list(Context& context, const OptionalShape& list, con
   }
 }
 
+/// With one layer there are no n-grams. The public rule takes that for a mistake, but a program may have it.
+constexpr std::array<Shape, 3> pyramid_hash_shapes(Context& context, const SizeName& rows, const Shape& x,
+                                                   const Shape& w, const Dim& num_emb, const Dim& space_len,
+                                                   const Dim& rand_len, const Dim& pyramid_layer,
+                                                   const OptionalShape& white_list, const Dim& white_list_len,
+                                                   const OptionalShape& black_list, const Dim& black_list_len) {
+  if (!need_rank(context, x, 2, fault::pyramid_hash_wrong_rank)) return {};
+  if (!need_rank(context, w, 2, fault::pyramid_hash_wrong_rank)) return {};
+  need_at_least(context, num_emb, 0, fault::pyramid_hash_attribute_too_small);
+  need_at_least(context, space_len, 0, fault::pyramid_hash_attribute_too_small);
+  need_at_least(context, rand_len, 1, fault::pyramid_hash_attribute_too_small);
+  need_at_least(context, pyramid_layer, 1, fault::pyramid_hash_attribute_too_small);
+  context.need(divisible(num_emb, rand_len), fault::pyramid_hash_width_not_multiple);
+  need_equal(context, w[0], space_len + rand_len, fault::pyramid_hash_weight_size_differs, 0);
+  need_equal(context, w[1], 1, fault::pyramid_hash_weight_size_differs, 1);
+  need_filter_list(context, white_list, white_list_len);
+  need_filter_list(context, black_list, black_list_len);
+  if (context.failed()) return {};
+  const Dim count = context.fresh_size(min(x[0], 1), x[0] * max(pyramid_layer - 1, 1), rows);
+  return {Dims{count, num_emb}, Dims{x[0] * x[1] * pyramid_layer, 1}, x.dims()};
+}
+
 }  // namespace detail
 
 namespace rules {
@@ -57,20 +79,9 @@ constexpr std::array<Shape, 3> pyramid_hash(Context& context, const SizeName& ro
                                             const Dim& pyramid_layer, const OptionalShape& white_list,
                                             const Dim& white_list_len, const OptionalShape& black_list,
                                             const Dim& black_list_len) {
-  if (!detail::need_rank(context, x, 2, fault::pyramid_hash_wrong_rank)) return {};
-  if (!detail::need_rank(context, w, 2, fault::pyramid_hash_wrong_rank)) return {};
-  detail::need_at_least(context, num_emb, 0, fault::pyramid_hash_attribute_too_small);
-  detail::need_at_least(context, space_len, 0, fault::pyramid_hash_attribute_too_small);
-  detail::need_at_least(context, rand_len, 1, fault::pyramid_hash_attribute_too_small);
-  detail::need_at_least(context, pyramid_layer, 2, fault::pyramid_hash_attribute_too_small);
-  context.need(divisible(num_emb, rand_len), fault::pyramid_hash_width_not_multiple);
-  detail::need_equal(context, w[0], space_len + rand_len, fault::pyramid_hash_weight_size_differs, 0);
-  detail::need_equal(context, w[1], 1, fault::pyramid_hash_weight_size_differs, 1);
-  detail::need_filter_list(context, white_list, white_list_len);
-  detail::need_filter_list(context, black_list, black_list_len);
-  if (context.failed()) return {};
-  const Dim count = context.fresh_size(min(x[0], 1), x[0] * (pyramid_layer - 1), rows);
-  return {Dims{count, num_emb}, Dims{x[0] * x[1] * pyramid_layer, 1}, x.dims()};
+  if (!detail::need_at_least(context, pyramid_layer, 2, fault::pyramid_hash_attribute_too_small)) return {};
+  return detail::pyramid_hash_shapes(context, rows, x, w, num_emb, space_len, rand_len, pyramid_layer, white_list,
+                                     white_list_len, black_list, black_list_len);
 }
 
 }  // namespace rules

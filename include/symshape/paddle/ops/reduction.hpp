@@ -152,7 +152,7 @@ inline void class_center_sample_op(OpCall& call) {
 }
 
 inline constexpr OpFamily reduction_ops[] = {
-    {"argmax argmin frobenius_norm kthvalue logsumexp mean mode nansum p_norm", reduce_op},
+    {"argmax argmin frobenius_norm kthvalue logsumexp mean mode p_norm", reduce_op},
     {"sum", tracked_reduce_op<Binary::add>},
     {"prod", tracked_reduce_op<Binary::multiply>},
     {"amax max", tracked_reduce_op<Binary::max>},

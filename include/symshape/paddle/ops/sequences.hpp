@@ -83,6 +83,13 @@ inline void fused_attention_op(OpCall& call) {
       has_cache ? with_size(call.shape(cache_input, 5, 5), 3, call.size(cache_input, 3) + call.size(0, 1)) : Shape{0});
 }
 
+/// The caches are filled in place.
+inline void multi_transformer_op(OpCall& call) {
+  constexpr std::size_t caches = 5;
+  copy_shape(call, 1, 0);
+  set_members(call, 0, call.has_input(caches) ? members_of(call, caches) : std::vector<Tensor>());
+}
+
 /// One step of decoding. The input holds the queries, keys and values side by side.
 inline void masked_attention_op(OpCall& call) {
   const Shape& cache = call.shape(1, 5, 5);
@@ -107,7 +114,7 @@ inline void pyramid_hash_op(OpCall& call) {
     return call.has_input(input) ? OptionalShape(call.shape(input)) : OptionalShape();
   };
   const auto number = [&call](std::string_view name) { return Dim(call.int_attribute(name)); };
-  const auto [out, drop_pos, x_temp_out] = rules::pyramid_hash(
+  const auto [out, drop_pos, x_temp_out] = pyramid_hash_shapes(
       call.context(), {}, call.shape(0), call.shape(1), number("num_emb"), number("space_len"), number("rand_len"),
       number("pyramid_layer"), list(2), number("white_list_len"), list(3), number("black_list_len"));
   set_shapes(call, {out, drop_pos, x_temp_out});
@@ -183,6 +190,13 @@ inline void sample_neighbors_op(OpCall& call) {
   set_shape_if(call, 2, "return_eids", neighbors);
 }
 
+/// The two ends of the sampled edges, the sampled nodes, the new numbers of the given ones, and the edges' ids.
+inline void khop_sampler_op(OpCall& call) {
+  const Dim edges = call.context().fresh_size();
+  set_shapes(call, {Dims{edges, 1}, Dims{edges, 1}, Dims{call.context().fresh_size()}, call.shape(2)});
+  set_shape_if(call, 4, "return_eids", Dims{edges});
+}
+
 inline constexpr OpFamily sequence_ops[] = {
     {"rnn", rnn_op},
     {"cudnn_lstm", cudnn_lstm_op},
@@ -193,6 +207,8 @@ inline constexpr OpFamily sequence_ops[] = {
     {"flash_attn_unpadded", unpadded_attention_op},
     {"flash_attn_qkvpacked flash_attn_varlen_qkvpacked", packed_attention_op},
     {"fused_attention", fused_attention_op},
+    {"fused_multi_transformer", multi_transformer_op},
+    {"graph_khop_sampler", khop_sampler_op},
     {"masked_multihead_attention", masked_attention_op},
     {"fused_rotary_position_embedding", rotary_embedding_op},
     {"fused_feedforward sparse_attention", first_like_input_op},

@@ -1,22 +1,21 @@
-"""The command as users call it. Usage: command_test.py SYMSHAPE MODELS_FOLDER CXX [FLAG...]."""
+"""The command as users call it. Usage: infer_test.py SYMSHAPE CXX [FLAG...]."""
 
 import json
 import os
 import shutil
 import subprocess
 import sys
-import tempfile
 import unittest
 from pathlib import Path
 
 import numpy as np
 import onnx
-import onnx.parser
 import onnxruntime
+from harness import MODELS, CommandCase, model_of, tensor
 from onnx import TensorProto, helper, numpy_helper
 from onnxruntime.quantization import quantize_dynamic
 
-COMMAND, MODELS, COMPILER = sys.argv[1], Path(sys.argv[2]), sys.argv[3:]
+COMPILER = sys.argv[2:]
 onnxruntime.set_default_logger_severity(4)
 
 SKIP_CONNECTION = """
@@ -32,47 +31,11 @@ g (float[B, T] x, float[K] k) => (float[?, ?, ?] y) <float[B, "half", K] h> {
 ODD_NAME = 'a"b\\ */ &amp;\n längd\\'
 
 
-def parse(text):
-    return onnx.parser.parse_model('<ir_version: 10, opset_import: ["" : 18, "my" : 1]>' + text)
-
-
-def tensor(name, shape, dtype=TensorProto.FLOAT):
-    return helper.make_tensor_value_info(name, dtype, shape)
-
-
-def model_of(nodes, inputs, outputs, **more):
-    graph = helper.make_graph(nodes, "g", inputs, outputs, **more)
-    return helper.make_model(graph, ir_version=10, opset_imports=[helper.make_opsetid("", 18)])
-
-
 def dims(info):
     return [dim.dim_param or dim.dim_value for dim in info.type.tensor_type.shape.dim]
 
 
-class Command(unittest.TestCase):
-    def setUp(self):
-        self.folder = Path(tempfile.mkdtemp())
-        self.addCleanup(shutil.rmtree, self.folder)
-
-    def run_on(self, model, *flags, status=0, verb="infer"):
-        """The model is a path, bytes, a ModelProto or a graph in ONNX's text."""
-        if not isinstance(model, Path):
-            model = parse(model) if isinstance(model, str) else model
-            (self.folder / "m.onnx").write_bytes(model if isinstance(model, bytes) else model.SerializeToString())
-            model = self.folder / "m.onnx"
-        done = subprocess.run([COMMAND, verb, model, *flags], capture_output=True, text=True, timeout=120)
-        self.assertEqual(done.returncode, status, done.stderr)
-        return done
-
-    def shapes(self, model, *flags):
-        answer = json.loads(self.run_on(model, "--json", *flags).stdout)
-        return {name: value["shape"] for name, value in answer["values"].items()}
-
-    def refused(self, cause, model, *flags):
-        done = self.run_on(model, *flags, status=2)
-        self.assertEqual((done.stdout, done.stderr.count("\n")), ("", 1), done.stderr)
-        self.assertIn(cause, done.stderr)
-
+class Command(CommandCase):
     def test_bundled_models_are_resolved(self):
         for path in MODELS.glob("*.onnx"):
             self.assertRegex(self.run_on(path, "--strict").stdout, r"\n(\d+) of \1 values resolved")

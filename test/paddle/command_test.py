@@ -1,0 +1,101 @@
+"""The command on Paddle programs. Usage: command_test.py SYMSHAPE."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+from recorded_test import families, read_records
+
+COMMAND = sys.argv[1]
+ROOT = Path(__file__).parents[2]
+AUDIO = (ROOT / "example/models/audio_frontend.json").read_bytes()
+NAMED = ("--input", "audio:B,T")
+
+
+def network(name):
+    return json.dumps(next(record["program"] for record in read_records("networks") if record["name"] == name)).encode()
+
+
+class Command(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(tempfile.mkdtemp())
+        self.addCleanup(shutil.rmtree, self.folder)
+
+    def run_on(self, text, *flags, status=0, verb="infer", name="model.json"):
+        (self.folder / name).write_bytes(text)
+        done = subprocess.run([COMMAND, verb, self.folder / name, *flags], capture_output=True, text=True, timeout=120)
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done
+
+    def answer(self, text, *flags, **options):
+        return json.loads(self.run_on(text, "--json", *flags, **options).stdout)
+
+    def refused(self, cause, text, **options):
+        done = self.run_on(text, status=2, **options)
+        self.assertEqual((done.stdout, done.stderr.count("\n")), ("", 1), done.stderr)
+        self.assertIn(cause, done.stderr)
+
+    def test_the_frame_count_has_a_closed_form(self):
+        answer = self.answer(AUDIO, *NAMED)
+        self.assertEqual(answer["values"]["frame_0"]["shape"], ["B", 400, "(T - 240)//160"])
+        self.assertEqual(answer["constraints"], ["T >= 400"])
+
+    def test_unusable_files(self):
+        for length in (1, 100, len(AUDIO) // 2, len(AUDIO) - 2):
+            self.refused("truncated", AUDIO[:length])
+        self.refused("empty", b"")
+        self.refused("not a Paddle program", b'{"model_type": "bert"}')
+        self.refused("not a Paddle program", b"[1, 2]")
+        self.refused("not a Paddle program", b"[" * 200_000 + b"]" * 200_000)
+        self.refused("paddle.jit.save", b"\x0a\x05legacy", name="model.pdmodel")
+        self.refused("holds weights", b"\0\0\0\0", name="model.pdiparams")
+        program = json.loads(AUDIO)
+        self.refused("malformed", json.dumps(program | {"program": {}}).encode())
+        program["base_code"]["version"] = 99
+        self.refused("format version 99", json.dumps(program).encode())
+
+    def test_a_file_reads_alike_however_it_was_saved(self):
+        indented = json.dumps(json.loads(AUDIO), indent=2).encode()
+        for text in (b"\xef\xbb\xbf" + AUDIO, b"\r\n" + indented.replace(b"\n", b"\r\n") + b"\r\n\r\n"):
+            for name in ("model.json", "my modèl (1).JSON", "model"):
+                self.assertEqual(self.answer(text, name=name), self.answer(AUDIO))
+
+    def test_save_and_eval(self):
+        self.run_on(AUDIO, *NAMED, "--save", self.folder / "saved")
+        sizes = ("--bind", "B=2", "--bind", "T=16000")
+        values = self.answer((self.folder / "saved").read_bytes(), *sizes, verb="eval")["values"]
+        self.assertEqual(values["frame_0"]["shape"], [2, 400, 98])
+        self.assertEqual(values, self.answer(AUDIO, *NAMED, *sizes)["values"])
+
+    def test_annotating_fixes_the_sizes(self):
+        self.run_on(AUDIO, *NAMED, "--bind", "T=16000", "-o", self.folder / "out.json")
+        values = self.answer((self.folder / "out.json").read_bytes())["values"]
+        self.assertEqual(values["frame_0"]["shape"], ["audio_dim0", 400, 98])
+
+    def test_dot_explain_and_emit(self):
+        self.assertIn("float32[B, 400, (T - 240)//160]", self.run_on(AUDIO, *NAMED, "--dot").stdout)
+        self.assertIn('of node "frame_0" (frame)', self.run_on(AUDIO, *NAMED, "--explain", "log_0").stdout)
+        self.assertIn('sym<"T">', self.run_on(AUDIO, *NAMED, verb="emit").stdout)
+
+    def test_sharding_a_transformer(self):
+        encoder = network("transformer_encoder")
+        shapes = {name: value["shape"] for name, value in self.answer(encoder)["values"].items()}
+        ups = [name for name, shape in shapes.items() if shape == [32, 64]]
+        answer = self.answer(encoder, "--mesh", "tp=4", *(f"--split={name}:1=tp" for name in ups), verb="shard")
+        self.assertEqual([collective["op"] for collective in answer["collectives"]], ["all_reduce"] * 3)
+        self.assertEqual(answer["values"][ups[0]]["local_shape"], [32, 16])
+
+    def test_the_ops_in_the_docs_were_recorded(self):
+        listed = set(re.findall(r"[\w.]*\w", (ROOT / "docs/paddle-ops.md").read_text().split("### Covered")[1]))
+        programs = json.dumps([record["program"] for family in families() for record in read_records(family)])
+        recorded = {name.rstrip("_") for name in re.findall(r'"#": "\w+\.(\w+)"', programs)}
+        self.assertEqual({name.removeprefix("builtin.") for name in listed} - recorded, set())
+
+
+if __name__ == "__main__":
+    unittest.main(argv=sys.argv[:1])
