@@ -41,7 +41,9 @@ def peer_call(peer: str) -> tuple[Callable[[bytes], Any], Callable[[Any], Any]]:
     if peer == "symbolic_shape_infer":
         from onnxruntime.tools.symbolic_shape_infer import SymbolicShapeInference
 
-        return lambda data: SymbolicShapeInference.infer_shapes(onnx.load_from_string(data), auto_merge=True), lambda m: m
+        return lambda data: SymbolicShapeInference.infer_shapes(
+            onnx.load_from_string(data), auto_merge=True
+        ), lambda m: m
     import onnx_ir
     from onnx_shape_inference import infer_symbolic_shapes
 

@@ -88,7 +88,11 @@ def main() -> None:
         results = [(*run(args.command, graphs[name], count), count) for count in args.nodes]
         print(f"| {name} |", *(f"{1e3 * ms / n:.2f} us, {2**20 * mb / n:.0f} B |" for ms, mb, n in results), flush=True)
     for megabytes in (0, 1000):
-        print("{} MB of weights in the file: {:.2f} ms, {:.1f} MB".format(megabytes, *run(args.command, weights, megabytes)))
+        print(
+            "{} MB of weights in the file: {:.2f} ms, {:.1f} MB".format(
+                megabytes, *run(args.command, weights, megabytes)
+            )
+        )
 
 
 if __name__ == "__main__":

@@ -35,7 +35,9 @@ g (float[N, 2] x, float[T, 2] s, bool data) => ({outputs})
 
 def branch(condition, then, otherwise, out="y"):
     """`then` sets `a` and `otherwise` sets `b`."""
-    return f"{out} = If({condition}) <then_branch = t () => (a) {{ {then} }}, else_branch = e () => (b) {{ {otherwise} }}>"
+    return (
+        f"{out} = If({condition}) <then_branch = t () => (a) {{ {then} }}, else_branch = e () => (b) {{ {otherwise} }}>"
+    )
 
 
 def loop(arguments, state, results, body, out="y"):
@@ -56,15 +58,14 @@ CASES = {
     ),
     "the longer of two": ("t = Greater(N, T) " + branch("t", "a = Identity(x)", "b = Identity(s)"), ["max(N, T)", 2]),
     "a branch's need stays inside": (
-        "t = Greater(N, c2) " + branch("t", "w = Transpose(x)  a = MatMul(w, s)", "b = Concat<axis = 0>(row, row)", "z")
+        "t = Greater(N, c2) "
+        + branch("t", "w = Transpose(x)  a = MatMul(w, s)", "b = Concat<axis = 0>(row, row)", "z")
         + " y = Concat<axis = 0>(x, s, z)",
         ["N + T + 2", 2],
     ),
     "a guarded broadcast": ("t = Equal(T, c1) " + branch("t", "a = Add(x, s)", "b = Concat<axis = 0>(x, s)"), "exact"),
     "a guarded division": (
-        "t = Greater(T, c0) "
-        + branch("t", "a = Div(N, T)", "b = Identity(c3)", "n")
-        + " y = Range(c0, n, c1)",
+        "t = Greater(T, c0) " + branch("t", "a = Div(N, T)", "b = Identity(c3)", "n") + " y = Range(c0, n, c1)",
         "exact",
     ),
     "a data condition": (branch("data", "a = Identity(x)", "b = Concat<axis = 0>(x, s)"), "bounded"),

@@ -1,4 +1,4 @@
-// An application that feeds a model. command_test.py writes the two headers with `symshape emit`.
+// An application that feeds a model. infer_test.py writes the two headers with `symshape emit`.
 #include "odd.hpp"
 #include "stft_frontend.hpp"
 

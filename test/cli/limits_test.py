@@ -51,7 +51,7 @@ class Limits(CommandCase):
 
     def test_expressions(self):
         self.assertIn("nested more than", self.prove("(" * 50_000 + "a" + ")" * 50_000 + " > 0").stderr)
-        self.assertIn("nested more than", self.prove("not " * 20_000 + "a > 0").stderr)
+        self.assertEqual(self.prove("not " * 20_001 + "a >= 0").stdout, "refuted\n")
         self.assertIn("limit of 100000 nodes or 200 levels", self.prove("a" + "//b%c" * 5000 + " > 0").stderr)
         self.assertEqual(self.prove("*".join(["(a+b+c+d)"] * 30) + " >= 0").stdout, "proved\n")
 
@@ -89,7 +89,9 @@ class Limits(CommandCase):
     def test_long_chains(self):
         weight = TensorProto(name="w", dims=[1, 1, 3], data_type=TensorProto.FLOAT)
         attributes = {"strides": [2], "pads": [1, 1]}
-        model = repeated(20_000, "Conv", "vw", [tensor("v0", ["B", 1, "T"])], initializer=[weight], attributes=attributes)
+        model = repeated(
+            20_000, "Conv", "vw", [tensor("v0", ["B", 1, "T"])], initializer=[weight], attributes=attributes
+        )
         model.graph.node.reverse()
         shapes = self.shapes(model)
         self.assertEqual((shapes["v5"], shapes["v20000"]), (["B", 1, "(T + 31)//32"], ["B", 1, 1]))

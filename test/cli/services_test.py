@@ -38,7 +38,12 @@ class Services(CommandCase):
         self.refused("add --bind B=N --bind C=N", saved, *bound(A=1), verb="eval")
         self.refused("no input size is named", saved, *bound(A=1, B=1, C=1, D=1), verb="eval")
         self.refused("assumed C >= 1", saved, *bound(A=3, B=4, C=0), verb="eval")
-        self.refused("overflows", self.saved("g (float[N, N] x) => (y) { y = Flatten<axis = 0>(x) }"), *bound(N=2**40), verb="eval")
+        self.refused(
+            "overflows",
+            self.saved("g (float[N, N] x) => (y) { y = Flatten<axis = 0>(x) }"),
+            *bound(N=2**40),
+            verb="eval",
+        )
         said = self.run_on(self.saved(MODELS / "stft_frontend.onnx"), *bound(batch=1, samples=9), verb="eval", status=1)
         self.assertIn("samples = 160", said.stderr)
 
@@ -81,7 +86,9 @@ class Services(CommandCase):
         bert = CORPUS / "models/bert.onnx"
         shapes = self.shapes(bert)
         axes = {name: shape.index(80) for name, shape in shapes.items() if shape in ([48, 80], [80, 48])}
-        answer = self.sharded(bert, "--mesh", "dp=2,tp=4", *(f"--split={name}:{axis}=tp" for name, axis in axes.items()))
+        answer = self.sharded(
+            bert, "--mesh", "dp=2,tp=4", *(f"--split={name}:{axis}=tp" for name, axis in axes.items())
+        )
         blocks = [(c["op"], re.search(r"layer\.\d", c["value"])[0]) for c in answer["collectives"]]
         self.assertEqual(blocks, [("all_reduce", "layer.0"), ("all_reduce", "layer.1")])
 

@@ -1,6 +1,8 @@
 #include <filesystem>
 #include <random>
 
+#include <symshape/analysis.hpp>
+#include <symshape/decompose.hpp>
 #include <symshape/onnx.hpp>
 
 #include "support/catch.hpp"
@@ -25,6 +27,25 @@ TEST_CASE("a model is read, inferred and annotated", "[onnx]") {
   std::filesystem::remove(annotated);
   const ss::Tensor declared = again.graph().declared(again.graph().find_value("output_0")).decode();
   CHECK(ss::symbol_name(declared.shape()[1]) == ss::to_string(frames));
+}
+
+TEST_CASE("decomposing a decoder leaves no composite, and keeps every shape", "[onnx]") {
+  ss::onnx::Model model = ss::onnx::Model::load(models + "llama_kv.onnx");
+  ss::Graph& graph = model.graph();
+  const std::size_t value_count = graph.value_count();
+  const ss::Inference before = ss::onnx::infer(model);
+  ss::GraphAnalysis analysis(graph, ss::onnx::op_table());
+  const ss::Vocabulary vocabulary = ss::onnx::vocabulary();
+  const ss::DecompositionReport report = ss::decompose(graph, analysis, vocabulary);
+  CHECK(report.replaced > 0);
+  for (const ss::DecompositionReport::Kept& kept : report.kept) FAIL(kept.why);
+  for (const ss::NodeIndex node : graph.nodes()) {
+    CHECK((graph.op(node).name != "Softmax" && graph.op(node).name != "ReduceMean" &&
+           graph.op(node).name != "Unsqueeze"));
+  }
+  for (std::uint32_t i = 0; i < value_count; ++i) {
+    CHECK(ss::to_string(analysis.tensor(ss::ValueIndex{i})) == ss::to_string(before[ss::ValueIndex{i}]));
+  }
 }
 
 TEST_CASE("a damaged model is inferred or refused", "[onnx]") {

@@ -16,6 +16,11 @@ TYPES = {"f": "float", "u": "uint8", "c": "int8", "h": "int16", "i": "int32", "l
 OPERAND = re.compile(rf"\b([{''.join(TYPES)}])\[([\w,]*)\]")
 
 
+def read_cases():
+    text = (Path(__file__).parent / "extension_cases.txt").read_text()
+    return [case for case in re.split(r"\n(?! )", text) if case and not case.startswith("#")]
+
+
 def model_of(case):
     """In a case, `f[B,8]` stands for a new input of that type and shape."""
     inputs = []
@@ -60,8 +65,7 @@ def check(command, case, path):
 
 
 def main():
-    text = (Path(__file__).parent / "extension_cases.txt").read_text()
-    cases = [case for case in re.split(r"\n(?! )", text) if case and not case.startswith("#")]
+    cases = read_cases()
     failed = 0
     with tempfile.TemporaryDirectory() as folder:
         for case in cases:

@@ -103,6 +103,10 @@ TEST_CASE("what is known in part stays known", "[onnx_ops]") {
   });
 }
 
+TEST_CASE("an index is checked against a size whose interval has no lower end", "[onnx_ops]") {
+  CHECK_THAT(outcome({{"Gather"}, {floats({"N*M - M*M - K"}), integers({"-3"})}}), mentions("needs -3 >= "));
+}
+
 TEST_CASE("a node that cannot run is a clash that names the cause", "[onnx_ops]") {
   const std::vector<std::pair<OneOp, std::string>> cases = {
       {{{"Add"}, {floats({"B", "3"}), floats({"4"})}}, "do not broadcast at axis 1: 3 and 4"},

@@ -3,7 +3,11 @@ if(NOT Python3_FOUND)
   return()
 endif()
 
-add_test(NAME docs COMMAND Python3::Interpreter ${CMAKE_CURRENT_LIST_DIR}/docs_test.py ${PROJECT_SOURCE_DIR})
+set(command "")
+if(TARGET symshape_cli)
+  set(command $<TARGET_FILE:symshape_cli>)
+endif()
+add_test(NAME docs COMMAND Python3::Interpreter ${CMAKE_CURRENT_LIST_DIR}/docs_test.py ${PROJECT_SOURCE_DIR} ${command})
 
 if(TARGET symshape::onnx AND TARGET symshape::paddle AND SYMSHAPE_DLPACK_INCLUDE_DIR)
   add_test(NAME headers COMMAND_EXPAND_LISTS

@@ -59,7 +59,10 @@ inline void reshape_op(OpCall& call) {
   const Tensor targets =
       call.has("shape") ? Tensor::vector(DType::int64, list_attribute<Dims>(call, "shape")) : call.input(1);
   const std::optional<std::size_t> rank = targets.small_count();
-  if (!rank) return targets.has_rank() ? call.lose("the number of target sizes is not a small constant", 1) : void();
+  if (!rank)
+    return targets.has_rank()
+               ? call.lose("the number of target sizes is not a constant within the limit of 1024 tracked elements", 1)
+               : void();
   bool has_wildcard = false;
   for (const Element& target : targets.elements())
     has_wildcard = has_wildcard || (target.is_integer() && target.integer() == -1);

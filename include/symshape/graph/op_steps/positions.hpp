@@ -43,7 +43,7 @@ inline void need_indices(OpCall& call, const Tensor& indices, const Dim& size, s
       call.need(claim || is_unused, fault::index_out_of_range, as_axis(axis));
     };
     if (bounds.high >= 0 && bounds.high >= bounds_of(size).low) need(lt(index, size));
-    if (bounds.low < -bounds_of(size).low) need(ge(index, -size));
+    if (bounds.low < -std::max(bounds_of(size).low, i64{0})) need(ge(index, -size));
   };
   const Claim never(Relation::any, {});
   if (const Progression* range = indices.progression(); range != nullptr && range->first.is_integer()) {

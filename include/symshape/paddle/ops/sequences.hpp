@@ -190,13 +190,6 @@ inline void sample_neighbors_op(OpCall& call) {
   set_shape_if(call, 2, "return_eids", neighbors);
 }
 
-/// The two ends of the sampled edges, the sampled nodes, the new numbers of the given ones, and the edges' ids.
-inline void khop_sampler_op(OpCall& call) {
-  const Dim edges = call.context().fresh_size();
-  set_shapes(call, {Dims{edges, 1}, Dims{edges, 1}, Dims{call.context().fresh_size()}, call.shape(2)});
-  set_shape_if(call, 4, "return_eids", Dims{edges});
-}
-
 inline constexpr OpFamily sequence_ops[] = {
     {"rnn", rnn_op},
     {"cudnn_lstm", cudnn_lstm_op},
@@ -208,7 +201,6 @@ inline constexpr OpFamily sequence_ops[] = {
     {"flash_attn_qkvpacked flash_attn_varlen_qkvpacked", packed_attention_op},
     {"fused_attention", fused_attention_op},
     {"fused_multi_transformer", multi_transformer_op},
-    {"graph_khop_sampler", khop_sampler_op},
     {"masked_multihead_attention", masked_attention_op},
     {"fused_rotary_position_embedding", rotary_embedding_op},
     {"fused_feedforward sparse_attention", first_like_input_op},
