@@ -1,4 +1,4 @@
-"""Rewrites the sizes that SymPy prints, such as `floor(H/2 + 1/2)`, in integer arithmetic, so that they can be scored."""
+"""Rewrites the sizes that SymPy prints, such as `floor(H/2 + 1/2)`, in integer arithmetic, for scoring."""
 
 import ast
 import functools

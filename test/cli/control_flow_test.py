@@ -1,4 +1,7 @@
-"""If, Loop, Scan and functions, against onnxruntime at every small size. Usage: control_flow_test.py SYMSHAPE [COUNT]."""
+"""If, Loop, Scan and functions, against onnxruntime at every small size.
+
+Usage: control_flow_test.py SYMSHAPE [COUNT]
+"""
 
 import itertools
 import json

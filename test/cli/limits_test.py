@@ -74,7 +74,8 @@ class Limits(CommandCase):
         self.assertEqual(self.shapes(doubling)["v50"], [2**51])
         text = "g () => (y) <int64[1] n = {1000000000000}> { y = ConstantOfShape<value = int64[1] {1}>(n) }"
         self.assertEqual(self.shapes(text)["y"], [10**12])
-        text = "g (float[N] x) => (z) <int64[1] n = {5000}> { y = ConstantOfShape<value = int64[1] {1}>(n)  z = Reshape(x, y) }"
+        text = """g (float[N] x) => (z) <int64[1] n = {5000}> {
+            y = ConstantOfShape<value = int64[1] {1}>(n)  z = Reshape(x, y) }"""
         self.assertIn("limit of", self.run_on(text).stdout)
 
     def test_a_size_that_squares_itself(self):

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import onnx
 from onnx import TensorProto, helper
 
 SYMBOLS = ("A", "B", "C")
@@ -75,7 +74,7 @@ class Builder:
             return fitting[-1] if self.chance(0.75) else self.random.choice(fitting)
         return self.input([self.random_dim() for _ in range(self.between(least, most))])
 
-    def constant(self, values: Any, dtype: type = np.int64) -> str:
+    def constant(self, values: Any, dtype: Any = np.int64) -> str:
         array = np.asarray(values, dtype)
         name = self.name()
         self.model.graph.initializer.add(name=name, data_type=DTYPES[dtype], dims=array.shape, raw_data=array.tobytes())

@@ -98,8 +98,8 @@ def elementwise(g: Builder) -> None:
 @recipe(weight=4)
 def reshape(g: Builder) -> None:
     x = g.tensor()
-    target: list[str | int] = [g.pick(0, None, None) if g.chance(0.3) else None for _ in range(x.rank)]
-    target = [g.size(x, axis) if entry is None else entry for axis, entry in enumerate(target)]
+    fixed = [g.pick(0, None, None) if g.chance(0.3) else None for _ in range(x.rank)]
+    target: list[str | int] = [g.size(x, axis) if entry is None else entry for axis, entry in enumerate(fixed)]
     if g.chance(0.3):
         g.random.shuffle(target)
     at = g.between(0, x.rank - 1)

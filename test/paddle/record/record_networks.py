@@ -195,7 +195,7 @@ def record(name: str, make: Callable[[], Any], inputs: Inputs, all_sizes: list[d
             for sizes in all_sizes:
                 feed = {
                     input_name: random.uniform(
-                        0.2, 40 if dtype == "int64" else 0.9, [sizes.get(d, d) for d in dims]
+                        0.2, 40 if dtype == "int64" else 0.9, [sizes[d] if isinstance(d, str) else d for d in dims]
                     ).astype(dtype)
                     for input_name, (dtype, dims) in inputs.items()
                 }

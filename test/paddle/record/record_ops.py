@@ -6,7 +6,7 @@ A line is `INPUTS | EXPRESSION`, with an optional `| FLAGS`. An input is `name[s
 float32, then `<bound` for random integers or `=expression` for given data. A size with a capital letter is dynamic.
 The flag `data` says that a size depends on data, and `lod` cuts the rows of x into two sequences. With `static` the
 CPU build has no kernel, so the shapes are those of Paddle's InferMeta for a program whose sizes are all constants;
--1 is a size that it does not know. With `eager` the op runs only outside a program, and the line's results are recorded.
+-1 is a size that it does not know. With `eager` the op runs only outside a program, and its results are recorded.
 """
 
 import ctypes
