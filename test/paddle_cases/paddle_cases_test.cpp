@@ -90,8 +90,7 @@ std::vector<std::int64_t> likely_values(const Json& record) {
 
 std::string fault_in(const Json& record) {
   Shapes outputs;
-  const std::string error =
-      error_of([&] { return outputs = outputs_of(record["op"], record["inputs"], record["attrs"]); });
+  std::string error = error_of([&] { return outputs = outputs_of(record["op"], record["inputs"], record["attrs"]); });
   if (record.contains("error")) return error == "no error" ? "not refused" : "none";
   if (error != "no error") return error;
   const Json& expected = record["outputs"];

@@ -4,7 +4,6 @@
 
 namespace ss = symshape;
 using ss::c;
-using ss::list;
 using ss::shape;
 
 constexpr auto M = ss::sym<"M">;
@@ -27,7 +26,7 @@ int main(int argc, char** /*argv*/) {
 #elif MISTAKE == 7  // says: squeeze_size_is_not_one axis<1 37
   const auto result = ss::squeeze(shape(M, c<37>), c<1>);
 #elif MISTAKE == 8  // says: concat_sizes_differ axis<1 64 48
-  const auto result = ss::concat(list(shape(M, c<64>), shape(N, c<48>)), c<0>);
+  const auto result = ss::concat(ss::list(shape(M, c<64>), shape(N, c<48>)), c<0>);
 #elif MISTAKE == 9  // says: top_k_count_exceeds_size axis<1 50 40
   const auto result = ss::top_k(shape(M, c<40>), c<50>);
 #elif MISTAKE == 10  // says: conv_channels_differ axis<1 32 16

@@ -82,7 +82,7 @@ TEST_CASE("a bound shape unpacks, compares, hashes and prints by value", "[typed
 }
 
 TEST_CASE("match solves for names across operands", "[typed]") {
-  const std::vector<std::int64_t> packed{2, 10, 3 * 64};
+  const std::vector<std::int64_t> packed{2, 10, 192};
   const int weight[] = {64, 4 * 16};
   const auto sizes =
       match(shape(B, S, c<3> * D), std::span(packed), shape(D, H * c<16>), weight, shape(S + c<1>), Shape{11});

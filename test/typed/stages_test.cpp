@@ -30,7 +30,8 @@ std::string stage_disagreement(Call call) {
     for (const std::string& other :
          {outcome_of(symshape::bind(named, X = x, Y = y, Z = z)), outcome_of(call(attempt(x), attempt(y), attempt(z))),
           outcome_of(symshape::bind(call(attempt(X), attempt(y), attempt(Z = z)), X = x))}) {
-      if (other != expected) return other + " for " + expected + " at " + to_string(Shape(Dims{x, y, z}));
+      if (other != expected)
+        return to_string(Shape(Dims{x, y, z})).append(": ").append(other).append(" for ") += expected;
     }
   }
   return accepted > 0 ? "none" : "nothing was accepted";

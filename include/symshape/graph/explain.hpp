@@ -20,7 +20,7 @@ class Tracer {
     ValueIndex value;
     std::size_t slot;
 
-    friend auto operator<=>(const Spot&, const Spot&) = default;
+    friend auto operator<=>(const Spot&, const Spot&) = default;  // NOLINT(modernize-use-nullptr): the compiler's 0.
   };
 
   explicit Tracer(const Inference& inference) : inference_(inference), graph_(inference.graph()) {}

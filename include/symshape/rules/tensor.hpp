@@ -56,7 +56,7 @@ class Tensor {
   /// The elements are in row-major order. They are kept only if their number is the shape's, and within the limit.
   Tensor(DType dtype, Shape shape, Elements elements) : Tensor(dtype, std::move(shape)) { track(std::move(elements)); }
 
-  static Tensor scalar(DType dtype, Element element) { return {dtype, Shape(), Elements(1, element)}; }
+  static Tensor scalar(DType dtype, const Element& element) { return {dtype, Shape(), Elements(1, element)}; }
   static Tensor vector(DType dtype, Elements elements) {
     Tensor result(dtype);
     result.shape_ = vector_shape(elements.size());

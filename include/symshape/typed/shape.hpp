@@ -75,7 +75,7 @@ SYMSHAPE_MAY_CALL_HOST
 template <class Expression, bool IsSafe, class S>
 SYMSHAPE_INLINE constexpr auto value_in(const S& shape) {
   using Keys = typename ShapeTraits<S>::Keys;
-  if constexpr (Constant<Expression> || Keys::size == 0) {
+  if constexpr (Constant<Expression> || Keys::size == 0) {  // NOLINT(bugprone-branch-clone): cheapest first.
     return Expression{};
   } else if constexpr (list_contains<Expression, Keys>) {
     return shape.values[key_position<Expression, Keys>];

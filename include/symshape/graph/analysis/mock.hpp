@@ -20,11 +20,11 @@ class MockAnalysis {
     return dims;
   }
 
-  void set(const Value& value, Tensor tensor) {
+  void set(const Value& value, const Tensor& tensor) {
     for (const Dim& dim : tensor.shape()) {
       for (const Dim& symbol : free_symbols(dim)) context_.reserve_name(symbol_name(symbol));
     }
-    tensors_[value] = std::move(tensor);
+    tensors_[value] = tensor;
   }
 
   /// Throws, and changes nothing, where the claim contradicts what was stated before.

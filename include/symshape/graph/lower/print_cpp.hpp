@@ -59,9 +59,11 @@ class CppPrinter {
     check_sizes();
     allocate_buffers();
     for (const Kernel::Case& one : kernel_.cases) {
-      open("if (" + claim(one.condition) + ')');
+      const bool is_certain = one.condition == Claim();
+      if (!is_certain) open("if (" + claim(one.condition) + ')');
       for (const Kernel::Nest& nest : one.nests) print(nest);
       line("return true;");
+      if (is_certain) return text_ + "}\n";
       close();
     }
     line("return false;");

@@ -22,7 +22,7 @@ inline void round_op(OpCall& call) {
 /// Elements are followed where no type is promoted.
 inline Tensor combined(OpCall& call, Calculator& calculator, Binary operation, const Tensor& a, const Tensor& b) {
   const bool compares = tracked::is_comparison(operation);
-  const Tensor result = broadcast_pair(call, a, b, compares ? DType::boolean : result_type(call));
+  Tensor result = broadcast_pair(call, a, b, compares ? DType::boolean : result_type(call));
   if (a.dtype() != b.dtype() || (!compares && result.dtype() != a.dtype())) return result;
   return tracked::apply(calculator, operation, a, b, result);
 }

@@ -143,7 +143,7 @@ inline Element real_result(Calculator& calculator, Binary operation, DType dtype
 inline Element logical_result(Context& context, Binary operation, const Element& a, const Element& b) {
   const bool is_and = operation == Binary::bit_and || operation == Binary::min || operation == Binary::multiply;
   if (is_and || operation == Binary::bit_or || operation == Binary::max) {
-    const Element decisive = Element::boolean(!is_and);
+    Element decisive = Element::boolean(!is_and);
     if (a == decisive || b == decisive) return decisive;
     if (!a.is_known() || !b.is_known()) return {};
     // Each step may double a claim, so a long one is carried on as a number.

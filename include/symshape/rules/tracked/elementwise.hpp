@@ -47,7 +47,7 @@ inline bool is_uniform_constant(const Tensor& x) {
 
 inline Tensor cast(Calculator& calculator, const Tensor& x, DType to) {
   if (x.dtype() == to) return x;
-  const Tensor result = x.like(to);
+  Tensor result = x.like(to);
   if (!is_tracked(x)) return result;
   const auto convert = [&](const Element& element) { return cast(calculator, element, x.dtype(), to); };
   if (x.has_elements() && x.elements().size() <= max_computed_elements) {
@@ -57,7 +57,7 @@ inline Tensor cast(Calculator& calculator, const Tensor& x, DType to) {
 }
 
 inline Tensor apply(Calculator& calculator, Unary operation, const Tensor& x) {
-  const Tensor result = x.like(x.dtype());
+  Tensor result = x.like(x.dtype());
   if (!is_tracked(x)) return result;
   const auto compute = [&](const Element& element) { return apply(calculator, operation, x.dtype(), element); };
   if (x.has_elements() && x.elements().size() <= max_computed_elements) {
@@ -157,7 +157,7 @@ inline Tensor reduced(Calculator& calculator, Binary operation, const Tensor& x,
 
 /// Running sums or products of an integer vector.
 inline Tensor accumulated(Calculator& calculator, Binary operation, const Tensor& x, bool exclusive, bool reverse) {
-  const Tensor result = x.like(x.dtype());
+  Tensor result = x.like(x.dtype());
   const std::size_t count = x.elements().size();
   if (x.rank() != 1 || !is_integer(x.dtype()) || count == 0 || count > max_computed_elements) return result;
   Elements elements(count);
