@@ -10,7 +10,6 @@ import gzip
 import json
 import logging
 import math
-import os
 import resource
 import runpy
 import subprocess
@@ -27,7 +26,8 @@ from sympy_text import integer_text
 
 Answer = dict[str, Any]
 PEERS = ["onnx", "symbolic_shape_infer", "onnx-shape-inference"]
-RUNS = {"onnx": 5, "symbolic_shape_infer": 1, "onnx-shape-inference": 1}
+RUNS = 5
+PATIENCE_SECONDS = 30
 
 
 def peer_call(peer: str) -> tuple[Callable[[bytes], Any], Callable[[Any], Any]]:
@@ -41,9 +41,16 @@ def peer_call(peer: str) -> tuple[Callable[[bytes], Any], Callable[[Any], Any]]:
     if peer == "symbolic_shape_infer":
         from onnxruntime.tools.symbolic_shape_infer import SymbolicShapeInference
 
-        return lambda data: SymbolicShapeInference.infer_shapes(
-            onnx.load_from_string(data), auto_merge=True
-        ), lambda m: m
+        def infer_partly(data: bytes) -> Any:
+            """Its `infer_shapes` would throw away a result that is incomplete."""
+            engine = SymbolicShapeInference(int_max=2**31 - 1, auto_merge=True, guess_output_rank=False, verbose=0)
+            engine._preprocess(onnx.load_from_string(data))
+            while engine.run_:
+                engine._infer_impl()
+            engine._update_output_from_vi()
+            return engine.out_mp_
+
+        return infer_partly, lambda model: model
     import onnx_ir
     from onnx_shape_inference import infer_symbolic_shapes
 
@@ -60,11 +67,23 @@ def peak_mb() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
+def with_zero_weights(model: Path) -> bytes:
+    """The Python peers read weights, and the models' external ones need not be here."""
+    import onnx
+
+    proto = onnx.load(model, load_external_data=False)
+    for tensor in filter(onnx.external_data_helper.uses_external_data, proto.graph.initializer):
+        size = math.prod(tensor.dims) * onnx.helper.tensor_dtype_to_np_dtype(tensor.data_type).itemsize
+        tensor.CopyFrom(onnx.helper.make_tensor(tensor.name, tensor.data_type, tensor.dims, bytes(size), raw=True))
+    return bytes(proto.SerializeToString())
+
+
 def run_peer(peer: str, model: Path) -> Answer:
     logging.disable()
     call, as_proto = peer_call(peer)
-    idle_mb, data, times = peak_mb(), model.read_bytes(), []
-    for _ in range(RUNS[peer]):
+    idle_mb, times = peak_mb(), []
+    data = model.read_bytes() if peer == "onnx" else with_zero_weights(model)
+    for _ in range(RUNS):
         start = time.perf_counter()
         result = call(data)
         times.append(1000 * (time.perf_counter() - start))
@@ -84,14 +103,13 @@ def measured(*command: str | Path) -> tuple[str, float]:
 
 
 def ask(tool: str, command: str, model: Path) -> Answer | None:
-    """None where the tool gives up with an error."""
+    """None where the tool gives up with an error, or takes too long."""
     if tool == "symshape":
         answer: Answer = json.loads(measured(command, "infer", model, "--json", "--time")[0])
         memory = {"mb": measured(command, "infer", model)[1], "idle_mb": measured(command, "--version")[1]}
         return answer | memory | {"ms": answer["read_ms"] + answer["infer_ms"]}
-    with tempfile.TemporaryDirectory() as folder:  # One of the peers leaves a file behind when it fails.
-        arguments = [sys.executable, os.path.abspath(__file__), command, str(model.resolve()), "--as-peer", tool]
-        done = subprocess.run(arguments, capture_output=True, check=False, cwd=folder)
+    arguments = ["timeout", str(PATIENCE_SECONDS), sys.executable, __file__, command, str(model), "--as-peer", tool]
+    done = subprocess.run(arguments, capture_output=True, check=False)
     if b"ModuleNotFoundError" in done.stderr:
         sys.exit(done.stderr.decode().splitlines()[-1])
     return json.loads(done.stdout.splitlines()[-1]) if done.returncode == 0 else None
