@@ -3,6 +3,7 @@
 Every header compiles alone, all compile together and link from two units, and layers include only those above them.
 """
 
+import functools
 import re
 import subprocess
 import sys
@@ -20,26 +21,62 @@ ALLOWED = {
     "paddle": BASE | {"graph", "paddle"},
     "interop": BASE | {"typed", "interop"},
 }
+# Precompiled, from the smallest to the largest. A header starts from one only if it includes that one anyway.
+COMMON = [
+    "expr/dim.hpp",
+    "solve/claim.hpp",
+    "rules/common.hpp",
+    "typed/bind.hpp",
+    "graph/op_call.hpp",
+    "graph/inference.hpp",
+    "onnx/ops/common.hpp",
+    "paddle/ops/common.hpp",
+]
+
+
+@functools.cache
+def includes_of(header):
+    return re.findall(r"#include <symshape/([^>]+)", header.read_text())
+
+
+def reached_from(library, header):
+    reached, pending = set(), list(includes_of(header))
+    while pending:
+        name = pending.pop()
+        if name not in reached:
+            reached.add(name)
+            pending += includes_of(library / name)
+    return reached
+
+
+def alone_faults(library, headers, compiler, folder):
+    starts = {name: folder / name.replace("/", "_") for name in COMMON}
+    for name, start in starts.items():
+        start.write_text(f"#include <symshape/{name}>\n")
+        subprocess.run([*compiler, "-x", "c++-header", start, "-o", f"{start}.gch"], check=True)
+    for header in headers:
+        reached = reached_from(library, header)
+        start = [flag for name in COMMON if name in reached for flag in ("-include", starts[name])][-2:]
+        (folder / "alone.cpp").write_text(f"#include <symshape/{header.relative_to(library)}>\n")
+        if subprocess.run([*compiler, *start, "-fsyntax-only", folder / "alone.cpp"], check=False).returncode != 0:
+            yield f"{header} does not compile alone"
 
 
 def layer_faults(library, headers):
     for header in headers:
         layer = header.relative_to(library).parts[0]
-        for included in re.findall(r"#include <symshape/([^/>]+)", header.read_text()):
-            if layer in ALLOWED and included not in ALLOWED[layer]:
+        for included in includes_of(header):
+            if layer in ALLOWED and included.split("/")[0] not in ALLOWED[layer]:
                 yield f"{header} includes {included}"
 
 
 def main():
-    library, compiler = Path(sys.argv[1]) / "include" / "symshape", sys.argv[2:]
+    library, compiler = Path(sys.argv[1]).resolve() / "include" / "symshape", sys.argv[2:]
     headers = sorted(library.rglob("*.hpp"))
     faults = list(layer_faults(library, headers))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for header in headers:
-            (folder / "alone.cpp").write_text(f'#include "{header}"\n')
-            if subprocess.run([*compiler, "-fsyntax-only", folder / "alone.cpp"], check=False).returncode != 0:
-                faults.append(f"{header} does not compile alone")
+        faults += alone_faults(library, headers, compiler, folder)
         includes = [f'#include "{header}"\n' for header in headers]
         (folder / "first.cpp").write_text("".join(includes) + "int main() {}\n")
         (folder / "second.cpp").write_text("".join(reversed(includes)))

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <symshape/graph/traverse.hpp>
 #include <symshape/paddle/json_forms.hpp>
 #include <symshape/paddle/op_facts.hpp>
 

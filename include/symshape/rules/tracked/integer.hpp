@@ -16,7 +16,8 @@ constexpr Dim truncated_quotient(Context& context, const Dim& a, const Dim& b) {
     return (max(a, 0) / size - max(-a, 0) / size) * sign(context, b);
   }
   if (bounds_of(a).low >= 0 || context.holds(ge(a, 0))) return a / b;
-  if (Dim quotient; is_valid(a) && is_valid(b) && divide_exactly(a, b, quotient)) return quotient;
+  Dim quotient;
+  if (is_valid(a) && is_valid(b) && divide_exactly(a, b, quotient)) return quotient;
   if (context.holds(le(a, 0))) return -(-a / b);
   if (context.holds(gt(a, -b))) return max(a, 0) / b;
   return max(a, 0) / b - max(-a, 0) / b;
