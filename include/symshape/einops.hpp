@@ -15,10 +15,20 @@ struct NamedSize {
   Size size;
 };
 
+namespace detail {
+
+SYMSHAPE_MAY_CALL_HOST
+template <class Name, class Size>
+SYMSHAPE_INLINE constexpr NamedSize<Name, Size> named_size(Name name, const Size& size) {
+  return {name, size};
+}
+
+}  // namespace detail
+
 SYMSHAPE_MAY_CALL_HOST
 template <detail::FixedText Name, DimLike Size>
 requires detail::Identifier<Name> SYMSHAPE_INLINE constexpr auto named(const Size& size) {
-  return NamedSize<detail::Spread<Sym, Name>, Size>{{}, size};
+  return detail::named_size(detail::spread<Sym, Name>(), size);
 }
 
 template <DimLike Size>
@@ -44,7 +54,7 @@ struct Operand<PatternText<Letters...>> : Inert {
 
 template <detail::FixedText Equation, ShapeLike... Operands>
 SYMSHAPE_INLINE constexpr auto einsum(const Operands&... operands) {
-  return detail::call<rules::einsum>(detail::Spread<detail::PatternText, Equation>{}, symshape::list(operands...));
+  return detail::call<rules::einsum>(detail::spread<detail::PatternText, Equation>(), symshape::list(operands...));
 }
 
 template <ShapeLike... Operands>
@@ -55,7 +65,7 @@ constexpr auto einsum(std::string_view equation, const Operands&... operands) {
 #define SYMSHAPE_PATTERN_OP(function, rule)                                                                            \
   template <detail::FixedText Pattern, ShapeLike X, class... Names, class... Given>                                    \
   SYMSHAPE_INLINE constexpr auto function(const X& x, const NamedSize<Names, Given>&... given) {                       \
-    return detail::call<rules::rule>(x, detail::Spread<detail::PatternText, Pattern>{}, symshape::list(given.name...), \
+    return detail::call<rules::rule>(x, detail::spread<detail::PatternText, Pattern>(), symshape::list(given.name...), \
                                      symshape::list(given.size...));                                                   \
   }                                                                                                                    \
   template <ShapeLike X, class... Names, class... Given>                                                               \

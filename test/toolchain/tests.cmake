@@ -27,7 +27,7 @@ add_executable(kernel_instructions ${CMAKE_CURRENT_SOURCE_DIR}/benchmark/kernels
 target_link_libraries(kernel_instructions PRIVATE symshape::symshape)
 add_test(NAME kernel_baselines_agree COMMAND kernel_instructions "with refusals")
 # Built so that they stay valid, and are linted; the tests below compile them again with other flags.
-add_library(toolchain_samples OBJECT ${here}/mistakes.cpp ${here}/mdspan_and_format.cpp
+add_library(toolchain_samples OBJECT ${here}/mistakes.cpp ${here}/mdspan_and_format.cpp ${here}/named_types.cpp
   ${CMAKE_CURRENT_SOURCE_DIR}/benchmark/kernels/transformer_block.cpp)
 target_link_libraries(toolchain_samples PRIVATE symshape::symshape)
 
@@ -70,6 +70,7 @@ endif()
 
 if(SYMSHAPE_NVCC)
   symshape_add_cuda_program(static_checks_cuda ${here}/static_checks.cpp)
+  symshape_add_cuda_program(named_types_cuda ${here}/named_types.cpp)
   symshape_add_cuda_program(mdspan_cuda ${here}/mdspan_and_format.cpp)
   symshape_add_cuda_program(device_checks_cuda ${here}/device_checks.cu)
   add_test(NAME long_chain_nvcc

@@ -116,11 +116,22 @@ struct FixedText {
   }
 };
 
+/// nvcc hands a type to the host compiler as it was first spelled, and cannot write out a FixedText. So these types are
+/// spelled only here, with plain letters, and never with `decltype`.
+template <template <char...> class Target, char... Letters>
+SYMSHAPE_INLINE constexpr auto spelled() {
+  return Target<Letters...>{};
+}
+
 template <template <char...> class Target, FixedText Text, std::size_t... I>
-Target<Text.letters[I]...> spread(std::index_sequence<I...>);
+SYMSHAPE_INLINE constexpr auto spread(std::index_sequence<I...> /*positions*/) {
+  return spelled<Target, Text.letters[I]...>();
+}
 
 template <template <char...> class Target, FixedText Text>
-using Spread = decltype(spread<Target, Text>(std::make_index_sequence<Text.size>{}));
+SYMSHAPE_INLINE constexpr auto spread() {
+  return spread<Target, Text>(std::make_index_sequence<Text.size>{});
+}
 
 template <FixedText Name>
 concept Identifier = is_identifier({Name.letters, Name.size});
@@ -153,10 +164,10 @@ SYMSHAPE_CONSTANT Int<N> c{};
 
 template <detail::FixedText Name>
 requires detail::Identifier<Name>
-inline constexpr detail::Spread<Sym, Name> sym{};
+inline constexpr auto sym = detail::spread<Sym, Name>();
 
 template <detail::FixedText Name>
 requires detail::Identifier<Name>
-inline constexpr detail::Spread<SignedSym, Name> signed_sym{};
+inline constexpr auto signed_sym = detail::spread<SignedSym, Name>();
 
 }  // namespace symshape
