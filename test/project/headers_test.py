@@ -36,7 +36,7 @@ COMMON = [
 
 @functools.cache
 def includes_of(header):
-    return re.findall(r"#include <symshape/([^>]+)", header.read_text())
+    return re.findall(r"^#include <symshape/([^>]+)", header.read_text(), re.MULTILINE)
 
 
 def reached_from(library, header):
