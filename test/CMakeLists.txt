@@ -18,6 +18,8 @@ add_executable(symshape_tests)
 target_link_libraries(symshape_tests PRIVATE symshape_test_support)
 if(Catch2_VERSION_MAJOR GREATER_EQUAL 3)
   target_link_libraries(symshape_tests PRIVATE Catch2::Catch2WithMain)
+  # conda-forge's Catch2 needs the libstdc++ beside it, which may be newer than the compiler's.
+  target_link_directories(symshape_tests PRIVATE $<TARGET_FILE_DIR:Catch2::Catch2>)
 else()
   target_sources(symshape_tests PRIVATE support/catch_main.cpp)
 endif()
