@@ -104,7 +104,8 @@ TEST_CASE("what is known in part stays known", "[onnx_ops]") {
 }
 
 TEST_CASE("an index is checked against a size whose interval has no lower end", "[onnx_ops]") {
-  CHECK_THAT(outcome({{"Gather"}, {floats({"N*M - M*M - K"}), integers({"-3"})}}), mentions("needs M*M - M*N + K <= -3"));
+  CHECK_THAT(outcome({{"Gather"}, {floats({"N*M - M*M - K"}), integers({"-3"})}}),
+             mentions("needs M*M - M*N + K <= -3"));
 }
 
 TEST_CASE("a node that cannot run is a clash that names the cause", "[onnx_ops]") {
