@@ -35,6 +35,15 @@ function(symshape_add_tests folder)
   add_test(NAME ${folder} COMMAND symshape_tests "[${folder}]")
 endfunction()
 
+# A Python script whose first argument is the command. It may import from support/.
+function(symshape_add_command_test name script)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE:symshape_cli> ${ARGN})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT_MODIFICATION PYTHONPATH=path_list_prepend:${CMAKE_CURRENT_SOURCE_DIR}/support)
+endfunction()
+
+find_path(SYMSHAPE_DLPACK_INCLUDE_DIR dlpack/dlpack.h)
+
 file(GLOB test_parts CONFIGURE_DEPENDS */tests.cmake)
 foreach(part IN LISTS test_parts)
   include(${part})

@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnxruntime
-from harness import MODELS, CommandCase, model_of, tensor
+from command_case import MODELS
+from harness import OnnxCase, model_of, tensor
 from onnx import TensorProto, helper, numpy_helper
 from onnxruntime.quantization import quantize_dynamic
 
@@ -35,7 +36,7 @@ def dims(info):
     return [dim.dim_param or dim.dim_value for dim in info.type.tensor_type.shape.dim]
 
 
-class Command(CommandCase):
+class Command(OnnxCase):
     def test_bundled_models_are_resolved(self):
         for path in MODELS.glob("*.onnx"):
             self.assertRegex(self.run_on(path, "--strict").stdout, r"\n(\d+) of \1 values resolved")

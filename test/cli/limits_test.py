@@ -10,7 +10,8 @@ import unittest
 
 import numpy as np
 import onnx
-from harness import COMMAND, MODELS, CommandCase, model_of, tensor
+from command_case import COMMAND, MODELS
+from harness import OnnxCase, model_of, tensor
 from onnx import TensorProto, helper, numpy_helper
 
 
@@ -42,7 +43,7 @@ def repeated(count, op, inputs, start, **more):
     return model_of(nodes, start, [tensor(f"v{count}", None)], **more)
 
 
-class Limits(CommandCase):
+class Limits(OnnxCase):
     def run_on(self, *arguments, **options):
         return super().run_on(*arguments, **{"preexec_fn": cap_memory} | options)
 

@@ -6,7 +6,8 @@ import sys
 import unittest
 from pathlib import Path
 
-from harness import MODELS, CommandCase
+from command_case import MODELS
+from harness import OnnxCase
 
 CORPUS = Path(sys.argv[2]) if len(sys.argv) > 2 else None
 MLP = """
@@ -19,7 +20,7 @@ def bound(**sizes):
     return [f"--bind={name}={size}" for name, size in sizes.items()]
 
 
-class Services(CommandCase):
+class Services(OnnxCase):
     def saved(self, model, *flags):
         self.run_on(model, "--save", self.folder / "saved.json", *flags)
         return self.folder / "saved.json"
@@ -56,7 +57,7 @@ class Services(CommandCase):
         self.refused("newer", text.replace(b'"version":1', b'"version":2'), verb="eval")
 
     def sharded(self, model, *flags):
-        return json.loads(self.run_on(model, "--json", *flags, verb="shard").stdout)
+        return self.answer(model, *flags, verb="shard")
 
     def test_shard(self):
         flags = ["--mesh", "dp=2,tp=4", "--split", "x:0=dp", "--split", "up:1=tp"]

@@ -10,16 +10,11 @@ if(NOT Python3_FOUND OR onnxruntime_is_missing)
   return()
 endif()
 
-function(symshape_add_command_test name)
-  add_test(NAME command_${name}
-    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${name}_test.py $<TARGET_FILE:symshape_cli> ${ARGN})
-endfunction()
-
-symshape_add_command_test(infer ${CMAKE_CXX_COMPILER} -std=c++20 ${SYMSHAPE_WARNINGS} -Werror
+symshape_add_command_test(command_infer cli/infer_test.py ${CMAKE_CXX_COMPILER} -std=c++20 ${SYMSHAPE_WARNINGS} -Werror
   -I${PROJECT_SOURCE_DIR}/include -I${SYMSHAPE_HANA_INCLUDE_DIR})
-symshape_add_command_test(control_flow)
-symshape_add_command_test(services ${SYMSHAPE_CORPUS})
-symshape_add_command_test(limits)
+symshape_add_command_test(command_control_flow cli/control_flow_test.py)
+symshape_add_command_test(command_services cli/services_test.py ${SYMSHAPE_CORPUS})
+symshape_add_command_test(command_limits cli/limits_test.py)
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
   set_tests_properties(command_limits PROPERTIES ENVIRONMENT SYMSHAPE_SANITIZED=1)
 endif()

@@ -1,4 +1,3 @@
-find_path(SYMSHAPE_DLPACK_INCLUDE_DIR dlpack/dlpack.h)
 if(SYMSHAPE_DLPACK_INCLUDE_DIR)
   symshape_add_tests(interop)
   target_include_directories(symshape_interop_tests SYSTEM PRIVATE ${SYMSHAPE_DLPACK_INCLUDE_DIR})

@@ -2,18 +2,15 @@
 
 import json
 import re
-import shutil
-import subprocess
 import sys
-import tempfile
 import unittest
 from pathlib import Path
 
+from command_case import MODELS, CommandCase
 from recorded_test import families, read_records
 
-COMMAND = sys.argv[1]
 ROOT = Path(__file__).parents[2]
-AUDIO = (ROOT / "example/models/audio_frontend.json").read_bytes()
+AUDIO = (MODELS / "audio_frontend.json").read_bytes()
 NAMED = ("--input", "audio:B,T")
 
 
@@ -21,24 +18,8 @@ def network(name):
     return json.dumps(next(record["program"] for record in read_records("networks") if record["name"] == name)).encode()
 
 
-class Command(unittest.TestCase):
-    def setUp(self):
-        self.folder = Path(tempfile.mkdtemp())
-        self.addCleanup(shutil.rmtree, self.folder)
-
-    def run_on(self, text, *flags, status=0, verb="infer", name="model.json"):
-        (self.folder / name).write_bytes(text)
-        done = subprocess.run([COMMAND, verb, self.folder / name, *flags], capture_output=True, text=True, timeout=120)
-        self.assertEqual(done.returncode, status, done.stderr)
-        return done
-
-    def answer(self, text, *flags, **options):
-        return json.loads(self.run_on(text, "--json", *flags, **options).stdout)
-
-    def refused(self, cause, text, **options):
-        done = self.run_on(text, status=2, **options)
-        self.assertEqual((done.stdout, done.stderr.count("\n")), ("", 1), done.stderr)
-        self.assertIn(cause, done.stderr)
+class Command(CommandCase):
+    file_name = "model.json"
 
     def test_the_frame_count_has_a_closed_form(self):
         answer = self.answer(AUDIO, *NAMED)
@@ -84,8 +65,7 @@ class Command(unittest.TestCase):
 
     def test_sharding_a_transformer(self):
         encoder = network("transformer_encoder")
-        shapes = {name: value["shape"] for name, value in self.answer(encoder)["values"].items()}
-        ups = [name for name, shape in shapes.items() if shape == [32, 64]]
+        ups = [name for name, shape in self.shapes(encoder).items() if shape == [32, 64]]
         answer = self.answer(encoder, "--mesh", "tp=4", *(f"--split={name}:1=tp" for name in ups), verb="shard")
         self.assertEqual([collective["op"] for collective in answer["collectives"]], ["all_reduce"] * 3)
         self.assertEqual(answer["values"][ups[0]]["local_shape"], [32, 16])

@@ -6,7 +6,6 @@ endif()
 
 if(TARGET symshape_cli AND Python3_FOUND)
   foreach(name recorded command)
-    add_test(NAME paddle_${name}
-      COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_LIST_DIR}/${name}_test.py $<TARGET_FILE:symshape_cli>)
+    symshape_add_command_test(paddle_${name} paddle/${name}_test.py)
   endforeach()
 endif()

@@ -59,10 +59,12 @@ inline void reshape_op(OpCall& call) {
   const Tensor targets =
       call.has("shape") ? Tensor::vector(DType::int64, list_attribute<Dims>(call, "shape")) : call.input(1);
   const std::optional<std::size_t> rank = targets.small_count();
-  if (!rank)
-    return targets.has_rank()
-               ? call.lose("the number of target sizes is not a constant within the limit of 1024 tracked elements", 1)
-               : void();
+  if (!rank) {
+    if (!targets.has_rank()) return;
+    return call.lose("the number of target sizes is not a constant within the limit of " +
+                         std::to_string(max_tracked_elements) + " tracked elements",
+                     1);
+  }
   bool has_wildcard = false;
   for (const Element& target : targets.elements())
     has_wildcard = has_wildcard || (target.is_integer() && target.integer() == -1);
