@@ -26,8 +26,9 @@ endif()
 
 # Adds a folder's *_test.cpp files to symshape_tests, and a CTest entry for the cases tagged with its name.
 # They are compiled as one unit, which parses the headers once. Further arguments are libraries to link.
-function(symshape_add_tests folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/*_test.cpp)
+function(symshape_add_tests path)
+  file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${path}/*_test.cpp)
+  cmake_path(GET path FILENAME folder)
   add_library(symshape_${folder}_tests OBJECT ${sources})
   set_target_properties(symshape_${folder}_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_link_libraries(symshape_${folder}_tests PUBLIC symshape_test_support ${ARGN})
@@ -44,7 +45,7 @@ endfunction()
 
 find_path(SYMSHAPE_DLPACK_INCLUDE_DIR dlpack/dlpack.h)
 
-file(GLOB test_parts CONFIGURE_DEPENDS */tests.cmake)
+file(GLOB test_parts CONFIGURE_DEPENDS */tests.cmake formats/*/tests.cmake)
 foreach(part IN LISTS test_parts)
   include(${part})
 endforeach()

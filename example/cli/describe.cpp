@@ -1,6 +1,6 @@
 #include "describe.hpp"
 
-#include <symshape/graph/resolution.hpp>
+#include <symshape/infer/resolution.hpp>
 
 #include "text.hpp"
 

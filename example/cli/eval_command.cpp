@@ -1,5 +1,5 @@
 // `symshape eval`: concrete shapes from a saved analysis.
-#include <symshape/graph/explain.hpp>
+#include <symshape/report/explain.hpp>
 #include <symshape/saved.hpp>
 
 #include "describe.hpp"

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <cstdio>
 
-#include <symshape/graph/dot.hpp>
-#include <symshape/graph/emit.hpp>
-#include <symshape/graph/explain.hpp>
+#include <symshape/report/dot.hpp>
+#include <symshape/report/emit.hpp>
+#include <symshape/report/explain.hpp>
 
 #include "describe.hpp"
 #include "text.hpp"

@@ -1,5 +1,5 @@
-#include <symshape/onnx/vocabulary.hpp>
-#include <symshape/onnx/writer.hpp>
+#include <symshape/formats/onnx/vocabulary.hpp>
+#include <symshape/formats/onnx/writer.hpp>
 
 #include "session.hpp"
 

@@ -1,5 +1,5 @@
 // ONNX's op table, compiled apart from everything else.
-#include <symshape/onnx/table.hpp>
+#include <symshape/formats/onnx/table.hpp>
 
 namespace symshape::cli {
 

@@ -1,5 +1,5 @@
-#include <symshape/paddle/vocabulary.hpp>
-#include <symshape/paddle/writer.hpp>
+#include <symshape/formats/paddle/vocabulary.hpp>
+#include <symshape/formats/paddle/writer.hpp>
 
 #include "session.hpp"
 

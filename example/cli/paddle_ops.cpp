@@ -1,5 +1,5 @@
 // Paddle's op table, compiled apart from everything else.
-#include <symshape/paddle/table.hpp>
+#include <symshape/formats/paddle/table.hpp>
 
 namespace symshape::cli {
 

@@ -3,10 +3,10 @@
 #include <charconv>
 #include <chrono>
 
-#include <symshape/graph/explain.hpp>
-#include <symshape/graph/resolution.hpp>
-#include <symshape/graph/signature.hpp>
+#include <symshape/infer/resolution.hpp>
+#include <symshape/ops/call/signature.hpp>
 #include <symshape/parse.hpp>
+#include <symshape/report/explain.hpp>
 
 #include "text.hpp"
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include <symshape/graph/file.hpp>
-#include <symshape/graph/inference.hpp>
-#include <symshape/graph/vocabulary/vocabulary.hpp>
+#include <symshape/infer/inference.hpp>
+#include <symshape/ir/file.hpp>
+#include <symshape/passes/vocabulary.hpp>
 
 #include "options.hpp"
 

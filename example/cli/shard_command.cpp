@@ -1,8 +1,8 @@
 // `symshape shard`: placements, local shapes and collectives.
 #include <charconv>
 
-#include <symshape/graph/shard/complete.hpp>
 #include <symshape/parse.hpp>
+#include <symshape/passes/shard/complete.hpp>
 
 #include "describe.hpp"
 #include "text.hpp"

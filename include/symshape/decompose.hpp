@@ -1,4 +1,4 @@
 // Replacing composite ops with primitives.
 #pragma once
 
-#include <symshape/graph/decompose/decompose.hpp>
+#include <symshape/passes/decompose/decompose.hpp>

@@ -1,8 +1,8 @@
 // Graphs, their inference, ops of your own, and reports on the result.
 #pragma once
 
-#include <symshape/graph/dot.hpp>
-#include <symshape/graph/emit.hpp>
-#include <symshape/graph/explain.hpp>
-#include <symshape/graph/rule_op.hpp>
-#include <symshape/graph/signature.hpp>
+#include <symshape/ops/call/rule_op.hpp>
+#include <symshape/ops/call/signature.hpp>
+#include <symshape/report/dot.hpp>
+#include <symshape/report/emit.hpp>
+#include <symshape/report/explain.hpp>

@@ -1,11 +1,11 @@
 // Reading, inferring and annotating ONNX models. Needs protozero.
 #pragma once
 
+#include <symshape/formats/onnx/model.hpp>
+#include <symshape/formats/onnx/table.hpp>
+#include <symshape/formats/onnx/vocabulary.hpp>
+#include <symshape/formats/onnx/writer.hpp>
 #include <symshape/graph.hpp>
-#include <symshape/onnx/model.hpp>
-#include <symshape/onnx/table.hpp>
-#include <symshape/onnx/vocabulary.hpp>
-#include <symshape/onnx/writer.hpp>
 
 namespace symshape::onnx {
 

@@ -1,11 +1,11 @@
 // Reading, inferring and annotating Paddle programs. Needs nlohmann-json.
 #pragma once
 
+#include <symshape/formats/paddle/program.hpp>
+#include <symshape/formats/paddle/table.hpp>
+#include <symshape/formats/paddle/vocabulary.hpp>
+#include <symshape/formats/paddle/writer.hpp>
 #include <symshape/graph.hpp>
-#include <symshape/paddle/program.hpp>
-#include <symshape/paddle/table.hpp>
-#include <symshape/paddle/vocabulary.hpp>
-#include <symshape/paddle/writer.hpp>
 
 namespace symshape::paddle {
 

@@ -1,4 +1,4 @@
 // Sharding a graph over a mesh, and each rank's graph.
 #pragma once
 
-#include <symshape/graph/shard/partition.hpp>
+#include <symshape/passes/shard/partition.hpp>

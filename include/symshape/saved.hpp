@@ -1,4 +1,4 @@
 // Saving and loading an analysis. Needs nlohmann-json.
 #pragma once
 
-#include <symshape/graph/analysis/saved_json.hpp>
+#include <symshape/report/saved_json.hpp>

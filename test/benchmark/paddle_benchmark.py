@@ -19,7 +19,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-FIXTURE = Path(__file__).parents[1] / "paddle/fixtures/networks.jsonl.xz"
+FIXTURE = Path(__file__).parents[1] / "formats/paddle/fixtures/networks.jsonl.xz"
 
 
 def broadcast(*sizes: int) -> int:

@@ -39,8 +39,8 @@ def patterns() -> Iterator[bytes]:
 
 def onnx_models() -> Iterator[bytes]:
     for seed in range(1500):
-        yield test_module("onnx_ops", "recipes").build(seed).model.SerializeToString()
-    extensions, control = test_module("onnx_ops", "extensions_test"), test_module("cli", "control_flow_test")
+        yield test_module("formats/onnx", "recipes").build(seed).model.SerializeToString()
+    extensions, control = test_module("formats/onnx", "extensions_test"), test_module("cli", "control_flow_test")
     for case in extensions.read_cases():
         yield extensions.model_of(case).SerializeToString()
     for body, _ in control.CASES.values():
@@ -49,14 +49,14 @@ def onnx_models() -> Iterator[bytes]:
 
 
 def paddle_programs() -> Iterator[bytes]:
-    recorded = test_module("paddle", "recorded_test")
+    recorded = test_module("formats/paddle", "recorded_test")
     for family in set(recorded.families()) - {"networks"}:
         for record in recorded.read_records(family):
             yield json.dumps(record["program"], separators=(",", ":")).encode()
 
 
 def saved_analyses() -> Iterator[bytes]:
-    yield (TESTS / "services/analysis_version_1.json").read_bytes()
+    yield (TESTS / "report/analysis_version_1.json").read_bytes()
     for model in sorted((FOLDER / "onnx").glob("seed*0")):
         done = subprocess.run([COMMAND, "infer", model, "--save", FOLDER / "last.json"], capture_output=True)
         if done.returncode == 0:

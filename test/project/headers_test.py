@@ -10,27 +10,19 @@ import sys
 import tempfile
 from pathlib import Path
 
-BASE = {"expr", "solve", "rules"}
-ALLOWED = {
-    "expr": {"expr"},
-    "solve": {"expr", "solve"},
-    "rules": BASE,
-    "typed": BASE | {"typed"},
-    "graph": BASE | {"graph"},
-    "onnx": BASE | {"graph", "onnx"},
-    "paddle": BASE | {"graph", "paddle"},
-    "interop": BASE | {"typed", "interop"},
-}
+SHARED = ["expr", "solve", "shape", "rules"]
+FOR_KERNELS = [*SHARED, "typed", "interop"]
+FOR_GRAPHS = [*SHARED, "tensor", "ops", "ir", "infer", "passes", "report", "formats"]
+ALLOWED = {layer: order[: i + 1] for order in (FOR_KERNELS, FOR_GRAPHS) for i, layer in enumerate(order)}
 # Precompiled, from the smallest to the largest. A header starts from one only if it includes that one anyway.
 COMMON = [
     "expr/dim.hpp",
     "solve/claim.hpp",
-    "rules/common.hpp",
+    "shape/steps.hpp",
     "typed/bind.hpp",
-    "graph/op_call.hpp",
-    "graph/inference.hpp",
-    "onnx/ops/common.hpp",
-    "paddle/ops/common.hpp",
+    "ops/call/op_call.hpp",
+    "ops/core/definition.hpp",
+    "infer/inference.hpp",
 ]
 
 
@@ -64,10 +56,16 @@ def alone_faults(library, headers, compiler, folder):
 
 def layer_faults(library, headers):
     for header in headers:
-        layer = header.relative_to(library).parts[0]
-        for included in includes_of(header):
-            if layer in ALLOWED and included.split("/")[0] not in ALLOWED[layer]:
-                yield f"{header} includes {included}"
+        *folders, _ = header.relative_to(library).parts
+        if folders and folders[0] not in ALLOWED:
+            yield f"{header} is in no layer"
+        elif folders:
+            for included in includes_of(header):
+                *others, _ = included.split("/")
+                is_other_format = folders[0] == "formats" and len(folders) > 1 and others[0] == "formats"
+                is_other_format = is_other_format and len(others) > 1 and others[1] != folders[1]
+                if not others or others[0] not in ALLOWED[folders[0]] or is_other_format:
+                    yield f"{header} includes {included}"
 
 
 def main():

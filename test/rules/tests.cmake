@@ -1,1 +1,6 @@
 symshape_add_tests(rules)
+if(SYMSHAPE_CORPUS AND TARGET symshape::paddle)
+  target_sources(symshape_rules_tests PRIVATE ${CMAKE_CURRENT_LIST_DIR}/paddle_cases.cpp)
+  target_link_libraries(symshape_rules_tests PUBLIC symshape::paddle)
+  target_compile_definitions(symshape_rules_tests PRIVATE SYMSHAPE_PADDLE_CASES="${SYMSHAPE_CORPUS}/paddle_cases.jsonl")
+endif()

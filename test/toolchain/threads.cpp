@@ -3,7 +3,7 @@
 #include <thread>
 #include <vector>
 
-#include <symshape/graph/lower/shape_plan.hpp>
+#include <symshape/passes/lower/shape_plan.hpp>
 #include <symshape/solve/prove.hpp>
 
 namespace ss = symshape;

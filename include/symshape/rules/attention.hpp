@@ -1,7 +1,7 @@
 // Rules for attention and recurrent layers.
 #pragma once
 
-#include <symshape/rules/common.hpp>
+#include <symshape/shape/steps.hpp>
 
 namespace symshape {
 namespace fault {

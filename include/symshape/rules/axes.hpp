@@ -1,7 +1,7 @@
 // Rules that reorder, add or remove axes.
 #pragma once
 
-#include <symshape/rules/common.hpp>
+#include <symshape/shape/steps.hpp>
 
 namespace symshape {
 namespace fault {

@@ -1,7 +1,7 @@
 // Rules that broadcast: shapes align at the right, and a size of 1 stretches.
 #pragma once
 
-#include <symshape/rules/common.hpp>
+#include <symshape/shape/steps.hpp>
 
 namespace symshape {
 namespace fault {

@@ -1,7 +1,7 @@
 // Rules that pick elements by position.
 #pragma once
 
-#include <symshape/rules/common.hpp>
+#include <symshape/shape/steps.hpp>
 
 namespace symshape {
 namespace fault {

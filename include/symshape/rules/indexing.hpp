@@ -1,7 +1,7 @@
 // Rules that read or write elements by a tensor of indices, or select them by value.
 #pragma once
 
-#include <symshape/rules/common.hpp>
+#include <symshape/shape/steps.hpp>
 
 namespace symshape {
 namespace fault {

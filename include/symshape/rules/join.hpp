@@ -1,7 +1,7 @@
 // Rules that join, split, repeat or pad tensors along their axes.
 #pragma once
 
-#include <symshape/rules/common.hpp>
+#include <symshape/shape/steps.hpp>
 
 namespace symshape {
 

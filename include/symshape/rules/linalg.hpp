@@ -1,7 +1,7 @@
 // Rules for diagonals, Kronecker products and complex views.
 #pragma once
 
-#include <symshape/rules/common.hpp>
+#include <symshape/shape/steps.hpp>
 
 namespace symshape {
 namespace fault {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <symshape/expr/substitute.hpp>
-#include <symshape/rules/common.hpp>
+#include <symshape/shape/steps.hpp>
 
 namespace symshape {
 namespace fault {

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include <symshape/rules/common.hpp>
+#include <symshape/shape/steps.hpp>
 
 namespace symshape {
 namespace fault {

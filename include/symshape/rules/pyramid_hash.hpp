@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include <symshape/rules/common.hpp>
+#include <symshape/shape/steps.hpp>
 
 namespace symshape {
 

@@ -1,7 +1,7 @@
 // Rules that regroup a tensor's elements.
 #pragma once
 
-#include <symshape/rules/common.hpp>
+#include <symshape/shape/steps.hpp>
 
 namespace symshape {
 namespace fault {

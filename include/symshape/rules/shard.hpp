@@ -4,7 +4,7 @@
 // and no two differ by more than 1.
 #pragma once
 
-#include <symshape/rules/common.hpp>
+#include <symshape/shape/steps.hpp>
 
 namespace symshape {
 namespace fault {

@@ -1,7 +1,7 @@
 // Rules that cut a signal into frames and put it together again.
 #pragma once
 
-#include <symshape/rules/common.hpp>
+#include <symshape/shape/steps.hpp>
 
 namespace symshape {
 namespace fault {

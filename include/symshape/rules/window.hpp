@@ -3,7 +3,7 @@
 // Padding may also have two for each: all the amounts before, then all those after.
 #pragma once
 
-#include <symshape/rules/common.hpp>
+#include <symshape/shape/steps.hpp>
 
 namespace symshape {
 namespace fault {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include <symshape/rules/check.hpp>
+#include <symshape/shape/check.hpp>
 #include <symshape/typed/tape.hpp>
 
 namespace symshape::detail {

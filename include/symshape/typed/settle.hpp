@@ -2,7 +2,7 @@
 #pragma once
 
 #include <symshape/expr/substitute.hpp>
-#include <symshape/rules/check.hpp>
+#include <symshape/shape/check.hpp>
 #include <symshape/solve/prove.hpp>
 #include <symshape/typed/diagnostics.hpp>
 

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include <symshape/rules/check.hpp>
+#include <symshape/shape/check.hpp>
 #include <symshape/typed/type_list.hpp>
 
 namespace symshape::detail {

@@ -1,0 +1,272 @@
+// Turns ONNX's graphs, functions, nodes and attributes into a Graph whose names are views into the file.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <symshape/formats/onnx/literals.hpp>
+#include <symshape/ir/traverse.hpp>
+
+namespace symshape::onnx::detail {
+
+class GraphReader {
+ public:
+  explicit GraphReader(Graph& graph) : graph_(graph) {}
+
+  /// Returns the GraphProto that each block was read from, which is empty for a function's body.
+  std::vector<std::string_view> read_model(std::string_view model) {
+    // Before version 4 every initializer had to be listed as an input, and none could be overridden.
+    inputs_override_ = integer_of(model, model_field::ir_version) >= 4;
+    read_opsets(model, model_field::opset_import);
+    read_graph(field_of(model, model_field::graph), BlockIndex::main, nullptr);
+    const auto model_opsets = opsets_;
+    for_each_field(model, model_field::function, [&](std::string_view function) {
+      opsets_ = model_opsets;
+      read_opsets(function, function_field::opset_import);
+      read_function(function);
+    });
+    return std::move(sources_);
+  }
+
+ private:
+  struct Scope {
+    BlockIndex block;
+    Scope* outer;
+    std::size_t depth;
+    NameIndex names;
+    std::uint32_t first_node_output = 0;
+    std::uint32_t next_node_output = 0;  // Outputs are numbered in the order of their nodes.
+    bool is_sorted = true;
+    std::vector<ValueIndex> inputs = {};
+    std::vector<ValueIndex> outputs = {};
+    std::vector<Attribute> attributes = {};
+  };
+
+  static std::string_view own_domain(std::string_view domain) { return domain == "ai.onnx" ? "" : domain; }
+
+  void read_opsets(std::string_view encoded, std::uint32_t field) {
+    for_each_field(encoded, field, [this](std::string_view opset) {
+      opsets_[own_domain(field_of(opset, opset_field::domain))] = integer_of(opset, opset_field::version);
+    });
+  }
+
+  /// The name is good until the next call.
+  Op op_of(std::string_view domain, std::string_view type, std::string_view overload) {
+    domain = own_domain(domain);
+    const auto opset = opsets_.find(domain);
+    Op op{type};
+    if (opset != opsets_.end()) op.version = opset->second;
+    if (domain.empty() && overload.empty()) return op;
+    op_name_.assign(domain).append(domain.empty() ? "" : ".").append(type);
+    op.name = op_name_.append(overload.empty() ? "" : ":").append(overload);
+    return op;
+  }
+
+  [[nodiscard]] auto name_of_value() const {
+    return [this](std::uint32_t number) { return graph_.name(ValueIndex{number}); };
+  }
+
+  ValueIndex define(Scope& scope, std::string_view name) {
+    const ValueIndex value = graph_.add_value(borrowed, name, scope.block);
+    if (ValueIndex{scope.names.insert(name, static_cast<std::uint32_t>(value), name_of_value())} != value) {
+      raise("the value " + quoted(name) + " is defined twice");
+    }
+    return value;
+  }
+
+  [[nodiscard]] ValueIndex find_local(const Scope& scope, std::string_view name) const {
+    return ValueIndex{scope.names.find(name, name_of_value())};
+  }
+
+  ValueIndex use(Scope& innermost, std::string_view name) {
+    for (Scope* scope = &innermost; scope != nullptr; scope = scope->outer) {
+      const ValueIndex value = find_local(*scope, name);
+      if (value == ValueIndex::none) continue;
+      if (position_of(value) >= scope->first_node_output && graph_.producer(value) == NodeIndex::none) {
+        scope->is_sorted = false;
+      }
+      return value;
+    }
+    raise("the value " + quoted(name) + " is used but never defined");
+  }
+
+  void declare(ValueIndex value, std::string_view value_info) {
+    const std::string_view type = field_of(value_info, value_field::type);
+    if (!type.empty()) graph_.set_declared(value, literal_of<read_type>(type));
+  }
+
+  void read_graph(std::string_view encoded, BlockIndex block, Scope* outer) {
+    sources_.resize(graph_.block_count());
+    sources_[position_of(block)] = encoded;
+    std::vector<std::string_view> nodes, inputs, outputs, value_infos, initializers, sparse_initializers;
+    for (Message message = message_of(encoded); message.next();) {
+      switch (message.tag_and_type()) {
+        case graph_field::node: nodes.push_back(take_view(message)); break;
+        case graph_field::input: inputs.push_back(take_view(message)); break;
+        case graph_field::output: outputs.push_back(take_view(message)); break;
+        case graph_field::value_info: value_infos.push_back(take_view(message)); break;
+        case graph_field::initializer: initializers.push_back(take_view(message)); break;
+        case graph_field::sparse_initializer: sparse_initializers.push_back(take_view(message)); break;
+        default: message.skip();
+      }
+    }
+    const std::size_t expected = nodes.size() + nodes.size() / 8 + inputs.size() + initializers.size();
+    Scope scope{block, outer, outer != nullptr ? outer->depth + 1 : 0, NameIndex(expected)};
+    if (scope.depth > max_block_depth) raise("subgraphs nest past the limit of " + std::to_string(max_block_depth));
+    if (block == BlockIndex::main) graph_.reserve(nodes.size(), expected);
+    const std::size_t first_input = graph_.value_count();
+    for (const std::string_view input : inputs) declare(define(scope, field_of(input, value_field::name)), input);
+    const auto add_weight = [&](std::string_view name, Literal literal) {
+      const ValueIndex known = find_local(scope, name);
+      if (known == ValueIndex::none) return graph_.set_constant(define(scope, name), literal);
+      const bool is_default = inputs_override_ && position_of(known) < first_input + inputs.size();
+      if (!is_default) graph_.set_constant(known, literal);
+    };
+    for (const std::string_view tensor : initializers) {
+      add_weight(field_of(tensor, tensor_field::name), literal_of<read_tensor>(tensor));
+    }
+    for (const std::string_view tensor : sparse_initializers) {
+      add_weight(field_of(field_of(tensor, sparse_field::values), tensor_field::name),
+                 literal_of<read_sparse_tensor>(tensor));
+    }
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const auto input = static_cast<ValueIndex>(first_input + i);
+      if (graph_.constant(input).empty()) graph_.mark_input(input);
+    }
+    read_nodes(scope, nodes);
+    for (const std::string_view value_info : value_infos) {
+      const ValueIndex value = find_local(scope, field_of(value_info, value_field::name));
+      if (value != ValueIndex::none && position_of(value) >= scope.first_node_output) declare(value, value_info);
+    }
+    for (const std::string_view output : outputs) {
+      const ValueIndex value = use(scope, field_of(output, value_field::name));
+      graph_.mark_output(value, block);
+      if (graph_.block_of(value) == block && position_of(value) >= scope.first_node_output) declare(value, output);
+    }
+  }
+
+  void read_function(std::string_view encoded) {
+    Scope scope{graph_.add_block(), nullptr, 0, NameIndex()};
+    sources_.resize(graph_.block_count());
+    for_each_field(encoded, function_field::input,
+                   [&](std::string_view name) { graph_.mark_input(define(scope, name)); });
+    std::vector<std::string_view> nodes;
+    for_each_field(encoded, function_field::node, [&nodes](std::string_view node) { nodes.push_back(node); });
+    read_nodes(scope, nodes);
+    for_each_field(encoded, function_field::output,
+                   [&](std::string_view name) { graph_.mark_output(use(scope, name), scope.block); });
+    scope.attributes.clear();
+    for_each_field(encoded, function_field::attribute, [&](std::string_view part) { read_attribute(scope, part); });
+    const Op op = op_of(field_of(encoded, function_field::domain), field_of(encoded, function_field::name),
+                        field_of(encoded, function_field::overload));
+    graph_.add_function(op.name, scope.block, scope.attributes);
+  }
+
+  /// All outputs are defined first, so that the nodes may come in any order.
+  void read_nodes(Scope& scope, const std::vector<std::string_view>& nodes) {
+    scope.first_node_output = scope.next_node_output = static_cast<std::uint32_t>(graph_.value_count());
+    for (const std::string_view node : nodes) {
+      for_each_field(node, node_field::output, [&](std::string_view name) {
+        if (!name.empty()) define(scope, name);
+      });
+    }
+    for (const std::string_view node : nodes) read_node(scope, node);
+    if (!scope.is_sorted) sort_nodes(graph_, scope.block);
+  }
+
+  void read_node(Scope& scope, std::string_view encoded) {
+    scope.inputs.clear();
+    scope.outputs.clear();
+    scope.attributes.clear();
+    std::string_view name, type, domain, overload;
+    for (Message message = message_of(encoded); message.next();) {
+      switch (message.tag_and_type()) {
+        case node_field::input: {
+          const std::string_view input = take_view(message);
+          scope.inputs.push_back(input.empty() ? ValueIndex::none : use(scope, input));
+          break;
+        }
+        case node_field::output:
+          scope.outputs.push_back(take_view(message).empty() ? ValueIndex::none : ValueIndex{scope.next_node_output++});
+          break;
+        case node_field::name: name = take_view(message); break;
+        case node_field::op_type: type = take_view(message); break;
+        case node_field::domain: domain = take_view(message); break;
+        case node_field::overload: overload = take_view(message); break;
+        case node_field::attribute: read_attribute(scope, take_view(message)); break;
+        default: message.skip();
+      }
+    }
+    graph_.add_node(borrowed, {op_of(domain, type, overload), scope.inputs, scope.outputs, scope.attributes, name},
+                    {scope.block});
+  }
+
+  /// A value that is 0 or empty may be left out of the file, and is then known by the attribute's kind alone.
+  static std::optional<Attribute::Value> empty_value(i64 kind) {
+    switch (kind) {
+      case 1: return 0.0;
+      case 2: return i64{0};
+      case 3: return std::string_view();
+      case 6: return Attribute::Reals();
+      case 7: return Attribute::Integers();
+      case 8: return Attribute::Texts();
+      default: return std::nullopt;
+    }
+  }
+
+  void read_attribute(Scope& scope, std::string_view encoded) {
+    integers_.clear();
+    reals_.clear();
+    texts_.clear();
+    std::string_view name, subgraph, reference;
+    std::optional<Attribute::Value> value;
+    i64 kind = 0;
+    for (Message message = message_of(encoded); message.next();) {
+      switch (message.tag_and_type()) {
+        case attribute_field::name: name = take_view(message); break;
+        case attribute_field::kind: kind = message.get_int64(); break;
+        case attribute_field::real: value = double{message.get_float()}; break;
+        case attribute_field::integer: value = message.get_int64(); break;
+        case attribute_field::text: value = take_view(message); break;
+        case attribute_field::tensor: value = literal_of<read_tensor>(take_view(message)); break;
+        case attribute_field::sparse_tensor: value = literal_of<read_sparse_tensor>(take_view(message)); break;
+        case attribute_field::type: value = literal_of<read_type>(take_view(message)); break;
+        case attribute_field::graph: subgraph = take_view(message); break;
+        case attribute_field::reference: reference = take_view(message); break;
+        case attribute_field::reals: reals_.push_back(message.get_float()); break;
+        case attribute_field::integers: integers_.push_back(message.get_int64()); break;
+        case attribute_field::texts: texts_.push_back(take_view(message)); break;
+        case attribute_field::packed_reals:
+          for (const float real : message.get_packed_float()) reals_.push_back(real);
+          break;
+        case attribute_field::packed_integers:
+          for (const i64 integer : message.get_packed_int64()) integers_.push_back(integer);
+          break;
+        default: message.skip();
+      }
+    }
+    if (!integers_.empty()) value = graph_.keep(Attribute::Integers(integers_));
+    if (!reals_.empty()) value = graph_.keep(Attribute::Reals(reals_));
+    if (!texts_.empty()) value = graph_.keep(Attribute::Texts(texts_));
+    if (!reference.empty()) value = AttributeReference{reference};
+    if (subgraph.data() != nullptr) {
+      value = graph_.add_block();
+      read_graph(subgraph, std::get<BlockIndex>(*value), &scope);
+    }
+    if (!value) value = empty_value(kind);
+    if (value) scope.attributes.push_back({name, *value});
+  }
+
+  Graph& graph_;
+  std::vector<std::string_view> sources_;
+  std::map<std::string_view, i64> opsets_;
+  bool inputs_override_ = false;
+  std::string op_name_;
+  std::vector<i64> integers_;
+  std::vector<double> reals_;
+  std::vector<std::string_view> texts_;
+};
+
+}  // namespace symshape::onnx::detail

@@ -1,0 +1,165 @@
+// Decoding ONNX's tensors and types. The data of a large tensor is never looked at.
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+#include <symshape/formats/onnx/wire.hpp>
+#include <symshape/ops/call/attribute.hpp>
+
+namespace symshape::onnx::detail {
+
+static_assert(std::endian::native == std::endian::little, "raw tensor data is read in place");
+
+/// Floats and narrow integers reach shapes only as scales, bounds and the like; longer ones are weights.
+constexpr std::size_t most_tracked(DType dtype) {
+  if (dtype == DType::int64 || dtype == DType::int32 || dtype == DType::boolean) return max_tracked_elements;
+  const bool is_plain = is_integer(dtype) ? bits_of(dtype) >= 8 : is_floating(dtype) && bits_of(dtype) >= 16;
+  return is_plain ? 16 : 0;
+}
+
+inline Element half_element(u64 bits) {
+  const int exponent = static_cast<int>(bits >> 10U & 31U);
+  if (exponent == 31) return {};
+  const auto fraction = static_cast<double>(bits & 1023U);
+  const double size = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
+  return Element::real((bits & 0x8000U) != 0 ? -size : size);
+}
+
+/// From the element's bits, in the low end of a word.
+inline Element element_of(DType dtype, u64 bits) {
+  switch (dtype) {
+    case DType::boolean: return Element::boolean((bits & 0xFFU) != 0);
+    case DType::float16: return half_element(bits);
+    case DType::bfloat16: return Element::real(std::bit_cast<float>(static_cast<std::uint32_t>(bits << 16U)));
+    case DType::float32: return Element::real(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
+    case DType::float64: return Element::real(std::bit_cast<double>(bits));
+    default: break;
+  }
+  const int unused = 64 - bits_of(dtype);
+  return is_signed_integer(dtype) ? Dim(static_cast<i64>(bits << unused) >> unused) : Dim(bits << unused >> unused);
+}
+
+/// Reads the typed data fields, which a small tensor may have in place of raw bytes.
+inline Elements listed_elements(std::string_view encoded, DType dtype) {
+  Elements elements;
+  const auto add = [&](u64 bits) {
+    if (elements.size() <= max_tracked_elements) elements.push_back(element_of(dtype, bits));
+  };
+  const auto add_all = [&add](const auto& range) {
+    for (const u64 bits : range) add(bits);
+  };
+  for (Message message = message_of(encoded); message.next();) {
+    switch (message.tag_and_type()) {
+      case tensor_field::floats: add(message.get_fixed32()); break;
+      case tensor_field::doubles: add(message.get_fixed64()); break;
+      case tensor_field::int32s:
+      case tensor_field::int64s:
+      case tensor_field::uint64s: add(message.get_uint64()); break;
+      case tensor_field::packed_floats: add_all(message.get_packed_fixed32()); break;
+      case tensor_field::packed_doubles: add_all(message.get_packed_fixed64()); break;
+      case tensor_field::packed_int32s:
+      case tensor_field::packed_int64s:
+      case tensor_field::packed_uint64s: add_all(message.get_packed_uint64()); break;
+      default: message.skip();
+    }
+  }
+  return elements;
+}
+
+/// Reads one size, or a packed list of them.
+inline void take_sizes(Message& message, Dims& dims) {
+  const auto add = [&dims](i64 size) {
+    if (size < 0) raise("a stored tensor has the negative size " + std::to_string(size));
+    if (dims.size() == max_rank) raise("a stored tensor's rank passes the limit of " + std::to_string(max_rank));
+    dims.push_back(size);
+  };
+  if (message.wire_type() == protozero::pbf_wire_type::varint) return add(message.get_int64());
+  for (const i64 size : message.get_packed_int64()) add(size);
+}
+
+inline Tensor read_tensor(std::string_view encoded) {
+  Dims dims;
+  DType dtype = DType::unknown;
+  std::string_view raw;
+  for (Message message = message_of(encoded); message.next();) {
+    switch (message.tag_and_type()) {
+      case tensor_field::dims:
+      case tensor_field::packed_dims: take_sizes(message, dims); break;
+      case tensor_field::data_type: dtype = dtype_of(message.get_int64()); break;
+      case tensor_field::raw_data: raw = take_view(message); break;
+      default: message.skip();
+    }
+  }
+  Tensor tensor(dtype, std::move(dims));
+  const std::optional<std::size_t> count = tensor.small_count();
+  if (!count || *count > most_tracked(dtype)) return tensor;
+  if (raw.empty()) return tensor.with_elements(most_tracked(dtype) != 0 ? listed_elements(encoded, dtype) : Elements());
+  const auto width = static_cast<std::size_t>(bits_of(dtype) / 8);
+  if (raw.size() != *count * width) return tensor;
+  Elements elements(*count);
+  for (std::size_t i = 0; i < *count; ++i) {
+    u64 bits = 0;
+    std::memcpy(&bits, &raw[i * width], width);
+    elements[i] = element_of(dtype, bits);
+  }
+  return tensor.with_elements(std::move(elements));
+}
+
+inline Tensor read_sparse_tensor(std::string_view encoded) {
+  Dims dims;
+  for (Message message = message_of(encoded); message.next();) {
+    if (message.tag_and_type() == sparse_field::dims || message.tag_and_type() == sparse_field::packed_dims) {
+      take_sizes(message, dims);
+    } else {
+      message.skip();
+    }
+  }
+  return {dtype_of(integer_of(field_of(encoded, sparse_field::values), tensor_field::data_type)), std::move(dims)};
+}
+
+/// A name is one opaque symbol. An empty one, `?` and a negative number are what exporters write for no name.
+inline Dim read_dimension(std::string_view encoded) {
+  const std::string_view name = field_of(encoded, type_field::dim_param);
+  if (!name.empty() && name != "?") return copied_symbol(name, false);
+  const i64 size = integer_of(encoded, type_field::dim_value, -1);
+  return size >= 0 ? Dim(size) : unnamed_size();
+}
+
+inline Tensor read_nested_type(std::string_view encoded, int depth) {
+  constexpr int deepest = 8;
+  for (Message message = message_of(encoded); depth < deepest && message.next();) {
+    const std::uint32_t field = message.tag_and_type();
+    if (message.wire_type() != protozero::pbf_wire_type::length_delimited) {
+      message.skip();
+      continue;
+    }
+    const std::string_view body = take_view(message);
+    const auto inner = [&](std::uint32_t part) { return read_nested_type(field_of(body, part), depth + 1); };
+    if (field == type_field::sequence) return Tensor::sequence(inner(type_field::item), unnamed_size());
+    if (field == type_field::optional) return inner(type_field::item).with_presence(Presence::either);
+    if (field == type_field::map) return Tensor::map(inner(type_field::map_value).dtype());
+    if (field != type_field::tensor && field != type_field::sparse_tensor) continue;
+    const DType dtype = dtype_of(integer_of(body, type_field::element_type));
+    const std::string_view shape = field_of(body, type_field::shape);
+    if (shape.data() == nullptr) return Tensor(dtype);
+    Dims dims;
+    for_each_field(shape, type_field::dim, [&dims](std::string_view dim) {
+      if (dims.size() <= max_rank) dims.push_back(read_dimension(dim));
+    });
+    return {dtype, std::move(dims)};
+  }
+  return {};
+}
+
+inline Tensor read_type(std::string_view encoded) { return read_nested_type(encoded, 0); }
+
+template <Tensor (*Read)(std::string_view)>
+Literal literal_of(std::string_view encoded) {
+  return {encoded.data(), encoded.size(), [](const void* data, std::size_t size) {
+            return decoding([&] { return Read({static_cast<const char*>(data), size}); });
+          }};
+}
+
+}  // namespace symshape::onnx::detail

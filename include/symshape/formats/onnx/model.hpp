@@ -1,0 +1,59 @@
+// An ONNX file, read into a Graph.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <symshape/formats/onnx/graph_reader.hpp>
+#include <symshape/formats/onnx/skeleton.hpp>
+#include <symshape/ir/file.hpp>
+
+namespace symshape::onnx {
+
+/// Reading looks at no large weight, and needs no external data file.
+class Model {
+ public:
+  /// Throws, with the path and the cause, for a file that cannot be read or is no sound ONNX model.
+  static Model load(const std::string& path) { return {detail::read_file(path), path}; }
+  /// From the bytes of a file.
+  static Model parse(std::string bytes) { return {detail::share_bytes(std::move(bytes)), ""}; }
+
+  Model(detail::SharedBytes file, std::string path) : path_(std::move(path)), file_(std::move(file)) {
+    try {
+      check_format(file_.view);
+      const detail::SharedBytes skeleton =
+          detail::decoding([this] { return detail::SkeletonMaker::skeleton_of(file_); });
+      graph_.hold(skeleton.owner);
+      detail::decoding([&] { return detail::GraphReader(graph_).read_model(skeleton.view); });
+    } catch (const ShapeError& error) {
+      detail::raise(path_.empty() ? error.what() : path_ + ": " + error.what());
+    }
+  }
+
+  [[nodiscard]] const Graph& graph() const { return graph_; }
+  /// The graph keeps what it refers to alive, so it may be moved out.
+  Graph& graph() { return graph_; }
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] std::string_view bytes() const { return file_.view; }
+
+ private:
+  static void check_format(std::string_view bytes) {
+    if (bytes.empty()) detail::raise("the file is empty");
+    if (bytes.starts_with("version https://git-lfs")) detail::raise("not an ONNX model, but a Git LFS pointer to one");
+    // Every writer puts the IR version first, which tells a damaged model from a file of another kind.
+    const bool starts_well = bytes[0] == static_cast<char>(detail::model_field::ir_version);
+    try {
+      if (detail::decoding([&] { return detail::field_of(bytes, detail::model_field::graph).data(); })) return;
+    } catch (const ShapeError&) {
+      if (starts_well) throw;
+    }
+    detail::raise(starts_well ? "the file is truncated or no ONNX model: it has no graph" : "not an ONNX model");
+  }
+
+  std::string path_;
+  detail::SharedBytes file_;
+  Graph graph_;
+};
+
+}  // namespace symshape::onnx

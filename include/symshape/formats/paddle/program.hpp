@@ -1,0 +1,108 @@
+// A Paddle program, as `paddle.jit.save` writes it, read into a Graph.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+
+#include <symshape/formats/paddle/program_reader.hpp>
+#include <symshape/ir/file.hpp>
+
+namespace symshape::paddle {
+namespace detail {
+
+inline constexpr i64 newest_format_version = 4;
+inline constexpr std::size_t longest_program = std::size_t{1} << 29U;
+
+inline void refuse_other_formats(std::string_view text, std::string_view path) {
+  if (text.starts_with("version https://git-lfs")) raise("not a Paddle program, but a Git LFS pointer to one");
+  if (path.ends_with(".pdiparams")) raise("this file holds weights; the program is the .json file beside it");
+  if (path.ends_with(".pdmodel") && !text.starts_with('{')) {
+    raise(
+        "the legacy .pdmodel format is not read; export the model again with paddle.jit.save in Paddle 3, "
+        "with FLAGS_enable_pir_api unset, and give the .json file");
+  }
+}
+
+inline Json parse_json(std::string_view text) {
+  if (text.empty()) raise("the file is empty");
+  if (text.size() > longest_program) raise("the file passes the limit of 512 MiB for a program");
+  try {
+    return Json::parse(text);
+  } catch (const Json::parse_error& error) {
+    if (error.byte > text.size()) raise("the file is truncated: its JSON ends too early");
+    raise("not a Paddle program: the JSON is invalid at byte " + std::to_string(error.byte));
+  } catch (const Json::out_of_range&) {
+    raise("not a Paddle program: a number in the JSON is out of range");
+  }
+}
+
+inline void check_header(const Json& file) {
+  const Json::json_pointer magic("/base_code/magic");
+  const Json::json_pointer version("/base_code/version");
+  if (!file.is_object() || !file.contains(magic) || file.at(magic) != "pir") {
+    raise("the JSON is not a Paddle program: it has no base_code with the magic \"pir\"");
+  }
+  if (!file.contains(version) || !file.at(version).is_number_unsigned()) raise("the program has no format version");
+  if (file.at(version).get<u64>() > newest_format_version) {
+    raise("the program has format version " + file.at(version).dump() + ", and the newest that this release reads is " +
+          std::to_string(newest_format_version));
+  }
+}
+
+}  // namespace detail
+
+/// Reading needs no weights file.
+class Program {
+ public:
+  /// Throws, with the path and the cause, for a file that cannot be read or is no sound program.
+  static Program load(const std::string& path) { return {detail::read_file(path), path}; }
+  /// From the text of a file.
+  static Program parse(std::string text) { return {detail::share_bytes(std::move(text)), ""}; }
+
+  Program(detail::SharedBytes file, const std::string& path) : file_(std::move(file)) {
+    try {
+      detail::refuse_other_formats(file_.view, path);
+      read();
+    } catch (const ShapeError& error) {
+      detail::raise(path.empty() ? error.what() : path + ": " + error.what());
+    }
+  }
+
+  [[nodiscard]] const Graph& graph() const { return graph_; }
+  /// The graph may be moved out.
+  Graph& graph() { return graph_; }
+  [[nodiscard]] std::string_view text() const { return file_.view; }
+  /// The value that the file defines under this number, its `%`; `ValueIndex::none` if the graph has none for it.
+  [[nodiscard]] ValueIndex find_value(std::int64_t id) const {
+    const auto found = values_.find(id);
+    return found != values_.end() ? found->second : ValueIndex::none;
+  }
+
+ private:
+  void read() {
+    const detail::Json json = detail::parse_json(file_.view);
+    detail::check_header(json);
+    detail::ProgramReader reader(graph_, values_);
+    const auto refuse = [&reader](std::string_view why) {
+      detail::raise("the program is malformed at " + reader.place() + ": " + std::string(why));
+    };
+    try {
+      reader.read(json.at("program"));
+    } catch (const detail::Json::exception& error) {
+      const std::string_view what = error.what();
+      refuse(what.substr(what.find("] ") + 2));
+    } catch (const ShapeError& error) {
+      refuse(error.what());
+    }
+  }
+
+  detail::SharedBytes file_;
+  Graph graph_;
+  std::unordered_map<std::int64_t, ValueIndex> values_;
+};
+
+}  // namespace symshape::paddle

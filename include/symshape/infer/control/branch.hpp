@@ -1,0 +1,139 @@
+// Inference of a two-way branch, for any front end.
+#pragma once
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <symshape/infer/control/region.hpp>
+#include <symshape/tensor/choice.hpp>
+
+namespace symshape {
+
+namespace fault {
+inline constexpr Fault block_cannot_run{"control flow", "a branch or loop body that cannot run is reached"};
+}  // namespace fault
+
+namespace detail {
+
+inline BlockRunner& blocks_of(const OpCall& call) {
+  if (call.node().blocks == nullptr) call.reject("its blocks are not available");
+  return *call.node().blocks;
+}
+
+/// Joins the results of two ways that a graph may have gone.
+class Joiner {
+ public:
+  /// The condition is that of the first way. Symbols after the watermark were made inside the two.
+  Joiner(OpCall& call, Element condition, const Watermark& inner, bool is_data)
+      : call_(call), context_(call.context()), condition_(std::move(condition)), inner_(inner), is_data_(is_data) {}
+
+  /// Bounds that hold for inner symbols inside their branch.
+  std::vector<Replacement> upper_bounds;
+
+  Tensor join(const Tensor& a, const Tensor& b) {
+    Tensor result = zip_tensors(a, b, *this);
+    if (a.has_rank() && b.has_rank() && !result.has_rank()) lose("the rank depends on the way taken");
+    result.set_is_data(result.is_data() || is_data_);
+    return result;
+  }
+
+  Dim size(const Dim& a, const Dim& b) {
+    if (a == b && !inner_.is_later(a)) return defined_everywhere(context_, a);
+    if (condition_.is_known() && !inner_.is_later(a) && !inner_.is_later(b)) {
+      return size_if(context_, condition_.claim(), a, b);
+    }
+    // The same pair of sizes gives the same result.
+    for (const Made& made : made_) {
+      if (made.a == a && made.b == b && is_valid(a) && is_valid(b)) return made.size;
+    }
+    if (!condition_.is_known()) lose("a size depends on the way taken");
+    const Dim low = inner_.is_later(a) || inner_.is_later(b) ? Dim() : min(outside(a), outside(b));
+    const Dim high = max(highest(a), highest(b));
+    made_.push_back({a, b, is_valid(high) ? context_.fresh_size(low, high) : context_.fresh_size()});
+    return made_.back().size;
+  }
+
+  Dim item_size(const Dim& a, const Dim& b) {
+    if (!is_valid(a) || !is_valid(b)) return unnamed_size();
+    return a == b || condition_.is_known() ? size(a, b) : unnamed_size();
+  }
+
+  Element element(const Element& a, const Element& b) {
+    if (!a.is_known() || !b.is_known() || inner_.is_later(a.claim()) || inner_.is_later(b.claim())) return {};
+    if (a == b && !a.is_integer()) return a;
+    if (a.is_integer() && b.is_integer() && (a == b || condition_.is_known())) return size(a.integer(), b.integer());
+    if (!condition_.is_known() || !a.is_claim() || !b.is_claim()) return {};
+    return (condition_.claim() && a.claim()) || (!condition_.claim() && b.claim());
+  }
+
+ private:
+  struct Made {
+    Dim a, b, size;
+  };
+
+  void lose(const char* why) { call_.findings().losses.push_back({call_.node().index, why, is_data_}); }
+
+  Dim outside(const Dim& dim) { return defined_everywhere(context_, dim); }
+
+  /// An upper bound over outer symbols, or an invalid Dim.
+  Dim highest(const Dim& dim) {
+    Dim bound = dim;
+    for (auto known = upper_bounds.rbegin(); known != upper_bounds.rend(); ++known) {
+      if (bound == known->symbol) bound = known->value;
+    }
+    return inner_.is_later(bound) ? unnamed_size() : max(outside(bound), 0);
+  }
+
+  OpCall& call_;
+  Context& context_;
+  Element condition_;
+  Watermark inner_;
+  bool is_data_;
+  std::vector<Made> made_;
+};
+
+/// Sets the call's outputs to those of the block that the boolean `condition` selects. What a block learns stays in it.
+/// Sizes that differ get a closed form if the condition is about sizes, and a bounded new symbol otherwise.
+inline void infer_branch(OpCall& call, const Tensor& condition, BlockIndex if_true, BlockIndex if_false) {
+  Context& context = call.context();
+  const auto run = [&call](BlockIndex block) {
+    std::vector<Tensor> outputs = blocks_of(call).run_block(block, {});
+    if (outputs.size() < call.output_count()) call.reject("a branch has fewer outputs than the node");
+    return outputs;
+  };
+  const auto run_alone = [&](BlockIndex block) {
+    std::vector<Tensor> outputs = run(block);
+    for (std::size_t i = 0; i < call.output_count(); ++i) call.set_output(i, std::move(outputs[i]));
+  };
+  const Element test = condition_of(condition);
+  const Verdict known = verdict_of(context, test);
+  if (known != unknown) return run_alone(known == proved ? if_true : if_false);
+
+  Joiner joiner(call, test, Watermark(context), condition.is_data());
+  const auto try_branch = [&](BlockIndex block, const Element& guard) -> std::optional<std::vector<Tensor>> {
+    Region region(call.findings(), guard);
+    if (!region.is_reachable()) return std::nullopt;
+    std::vector<Tensor> outputs = run(block);
+    if (region.clash()) return std::nullopt;
+    for (const Requirement& need : region.requirements()) {
+      if (need.origin.fault == &fault::data_dependent_size_out_of_bounds && need.claim.relation == Relation::le) {
+        joiner.upper_bounds.push_back({need.claim.left, need.claim.right});
+      }
+    }
+    region.keep();
+    return outputs;
+  };
+  const auto first = try_branch(if_true, test);
+  const auto second = try_branch(if_false, test.is_known() ? Element(!test.claim()) : test);
+  if (first && second) {
+    for (std::size_t i = 0; i < call.output_count(); ++i) call.set_output(i, joiner.join((*first)[i], (*second)[i]));
+    return;
+  }
+  // Whenever the graph runs at all, it takes the branch that can. If neither can, this reports the second's clash.
+  if (test.is_known() && (first || second)) call.need(first ? test.claim() : !test.claim(), fault::block_cannot_run);
+  run_alone(first ? if_true : if_false);
+}
+
+}  // namespace detail
+}  // namespace symshape

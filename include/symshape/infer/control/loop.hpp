@@ -1,0 +1,242 @@
+// Inference of a loop, for any front end.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <symshape/infer/control/branch.hpp>
+#include <symshape/infer/control/induction.hpp>
+#include <symshape/ops/call/run_op.hpp>
+
+namespace symshape::detail {
+
+/// A loop with more trips is not unrolled.
+inline constexpr std::int64_t max_unrolled_trips = 64;
+
+struct Loop {
+  struct Trip {
+    Tensor goes_on = Tensor::scalar(DType::boolean, Element::boolean(true));
+    std::vector<Tensor> state = {};
+    std::vector<Tensor> emitted = {};  // Collected from all trips.
+  };
+
+  /// Infers the body, given the number of trips done and the state. It returns as much state as it gets.
+  std::function<Trip(const Dim& trip, const std::vector<Tensor>& state)> body;
+  std::vector<Tensor> state = {};
+  /// Whether there is a first trip.
+  Tensor starts = Tensor::scalar(DType::boolean, Element::boolean(true));
+  std::optional<Dim> most_trips = {};
+  bool may_unroll = true;
+};
+
+struct LoopResult {
+  Dim trips;
+  std::vector<Tensor> state;
+  /// For each emitted value, a sequence with an item for each trip.
+  std::vector<Tensor> emitted;
+  /// What the first trip emits, if there is one.
+  std::vector<Tensor> first_emitted;
+};
+
+class LoopAnalysis {
+ public:
+  LoopAnalysis(OpCall& call, const Loop& loop)
+      : call_(call), context_(call.context()), loop_(loop), trip_(context_.fresh_size()), inner_(context_) {
+    const Element starts = condition_of(loop.starts);
+    const Claim has_room = loop.most_trips ? gt(*loop.most_trips, 0) : Claim();
+    if (starts.is_known()) runs_ = starts.claim() && has_room;
+    if (context_.verdict(has_room) == refuted) runs_ = Element::boolean(false);
+  }
+
+  LoopResult run() {
+    std::optional<LoopResult> unrolled = loop_.may_unroll ? unroll() : std::nullopt;
+    if (!unrolled) return summarise();
+    // The body's values now describe the last trip alone, and should describe them all.
+    if (unrolled->trips != 1 && call_.findings().clashes.empty()) {
+      const Region scratch(call_.findings(), {});
+      summarise();
+    }
+    return *unrolled;
+  }
+
+ private:
+  using State = std::vector<Tensor>;
+
+  template <class Policy>
+  static State zip(const State& a, const State& b, Policy&& policy) {
+    State result;
+    for (std::size_t i = 0; i < a.size(); ++i) result.push_back(zip_tensors(a[i], b[i], policy));
+    return result;
+  }
+
+  /// Nothing unless each trip certainly happens or certainly does not, and they are few.
+  std::optional<LoopResult> unroll() {
+    constexpr i64 endless = INT32_MAX;
+    const Dim limit = loop_.most_trips.value_or(endless);
+    if (!is_constant(limit) || (limit.scale > max_unrolled_trips && limit.scale < endless)) return std::nullopt;
+    if (verdict_of(context_, runs_) != proved) return std::nullopt;
+    Region attempt(call_.findings(), {});
+    LoopResult result{0, loop_.state, {}, {}};
+    std::vector<State> emitted;
+    for (Verdict goes_on = proved; goes_on != refuted;) {
+      if (goes_on == unknown || result.trips == max_unrolled_trips || blocks_of(call_).is_weary()) return std::nullopt;
+      Loop::Trip trip = loop_.body(result.trips, result.state);
+      if (result.trips == 0) result.first_emitted = trip.emitted;
+      emitted.resize(trip.emitted.size());
+      for (std::size_t i = 0; i < emitted.size(); ++i) emitted[i].push_back(trip.emitted[i]);
+      result.state = std::move(trip.state);
+      result.trips = result.trips + 1;
+      goes_on = result.trips == limit || attempt.clash() ? refuted : verdict_of(context_, condition_of(trip.goes_on));
+    }
+    for (State& items : emitted) result.emitted.push_back(Tensor::sequence(DType::unknown, std::move(items)));
+    attempt.dissolve();
+    return result;
+  }
+
+  /// Weakens a guess about the state after `skipped + trip` trips until the body confirms it.
+  Loop::Trip confirm(State& guess, i64 skipped) {
+    while (true) {
+      Region region(call_.findings(), runs_);
+      if (loop_.most_trips) assume_if_possible(lt(trip_ + skipped, *loop_.most_trips));
+      const State state = zip(guess, guess, Instance{context_, trip_, trip_});
+      for (const Tensor& tensor : state) {
+        for (const Dim& size : tensor.shape()) assume_if_possible(ge(size, 0));
+      }
+      Loop::Trip trip = loop_.body(trip_ + skipped, state);
+      // A clash may be the fault of a wrong guess at the growth.
+      State weaker = region.clash() ? zip(guess, guess, Invariants{trip_}) : guess;
+      if (is_same(weaker, guess)) weaker = zip(guess, trip.state, Confirmation{context_, trip_});
+      if (is_same(weaker, guess)) {
+        // The needs of later trips are no requirements, since there may be no such trip.
+        region.keep();
+        call_.findings().guarded_requirements.resize(first_trip_needs_);
+        return trip;
+      }
+      guess = std::move(weaker);
+    }
+  }
+
+  static bool is_same(const State& a, const State& b) {
+    return std::equal(a.begin(), a.end(), b.begin(), b.end(), is_identical);
+  }
+
+  void assume_if_possible(const Claim& claim) {
+    const Context::Mark mark = context_.mark();
+    if (!context_.holds(claim) && !context_.assume(claim)) context_.rollback(mark);
+  }
+
+  /// Infers one trip from a known state, and extrapolates. Nothing if the trip cannot run.
+  std::optional<Loop::Trip> try_trip(const State& state, i64 number, State& guess) {
+    Region region(call_.findings(), number == 0 ? runs_ : Element());
+    if (!region.is_reachable()) return std::nullopt;
+    Loop::Trip trip = loop_.body(number, state);
+    if (region.clash()) return std::nullopt;
+    for (const Tensor& tensor : trip.state) {
+      for (const Dim& size : tensor.shape()) takes_sizes_from_data_ = takes_sizes_from_data_ || inner_.is_later(size);
+    }
+    guess = zip(state, trip.state, Extrapolation{context_, inner_, trip_});
+    region.keep(false);
+    return trip;
+  }
+
+  /// The state stays as it is, but the types of what the body would emit are still wanted.
+  LoopResult without_trips() {
+    const Region scratch(call_.findings(), {});
+    LoopResult result{0, loop_.state, {}, loop_.body(0, loop_.state).emitted};
+    for (const Tensor& item : result.first_emitted) result.emitted.push_back(Tensor::sequence(item.dtype(), {}));
+    return result;
+  }
+
+  LoopResult summarise() {
+    if (verdict_of(context_, runs_) == refuted) return without_trips();
+    State guess;
+    const std::optional<Loop::Trip> first = try_trip(loop_.state, 0, guess);
+    if (!first && verdict_of(context_, runs_) == proved) {
+      Loop::Trip failed = loop_.body(0, loop_.state);  // Again, to report the clash.
+      return {context_.fresh_size(), std::move(failed.state), {}, {}};
+    }
+    if (!first) {
+      if (runs_.is_known()) call_.need(!runs_.claim(), fault::block_cannot_run);
+      return without_trips();
+    }
+    first_trip_needs_ = call_.findings().guarded_requirements.size();
+    const Loop::Trip any = confirm(guess, 0);
+    LoopResult result{count_trips(any.goes_on), {}, {}, first->emitted};
+    const bool is_data = loop_.starts.is_data() || any.goes_on.is_data();
+    const Extrapolation outer_only{context_, inner_, trip_};
+    const Confirmation same{context_, trip_};
+    for (const Tensor& item : any.emitted) {
+      const Tensor outer = zip_tensors(item, item, outer_only, true);
+      result.emitted.push_back(Tensor::sequence(zip_tensors(outer, outer, same, true), result.trips));
+    }
+    std::optional<State> later;
+    for (std::size_t i = 0; i < guess.size(); ++i) {
+      Instance last{context_, trip_, result.trips};
+      Tensor tensor = zip_tensors(guess[i], guess[i], last);
+      if (!last.is_complete || !has_form(tensor)) {
+        if (!later) later = guess_from_second_trip(*first, guess);
+        tensor = after_first_trip(i, (*later)[i], result.trips, is_data, tensor);
+      }
+      result.state.push_back(std::move(tensor));
+    }
+    return result;
+  }
+
+  /// The first trip often differs from the rest: a state of `[1, H]` is broadcast to `[B, H]` and stays so.
+  State guess_from_second_trip(const Loop::Trip& first, State general) {
+    const std::size_t losses = call_.findings().losses.size();
+    State guess(general.size());
+    if (try_trip(first.state, 1, guess)) confirm(guess, 1);
+    confirm(general, 0);  // Leaves the body's values true of every trip again.
+    call_.findings().losses.resize(losses);
+    return guess;
+  }
+
+  Tensor after_first_trip(std::size_t index, const Tensor& guess, const Dim& trips, bool is_data, Tensor otherwise) {
+    Instance last{context_, trip_, trips - 1};
+    Tensor tensor = zip_tensors(guess, guess, last);
+    if (!last.is_complete || !has_form(tensor)) {
+      call_.findings().losses.push_back({call_.node().index, "a shape changes from trip to trip by no fixed amount",
+                                         is_data || takes_sizes_from_data_});
+      return otherwise;
+    }
+    if (context_.holds(gt(trips, 0))) return tensor;
+    return Joiner(call_, gt(trips, 0), Watermark(context_), is_data).join(tensor, loop_.state[index]);
+  }
+
+  Dim count_trips(const Tensor& goes_on) {
+    const Element test = condition_of(goes_on);
+    const Dim forever = loop_.most_trips ? greater(context_, *loop_.most_trips, 0) : unnamed_size();
+    const Element starts = condition_of(loop_.starts);
+    Dim trips = unnamed_size();
+    if (starts.is_known() && test.is_known() && !inner_.is_later(test.claim())) {
+      trips = context_.holds(test.claim()) ? forever : trips_while(context_, test.claim(), trip_, forever) + 1;
+      if (loop_.most_trips && is_valid(trips)) trips = lesser(context_, trips, forever);
+      if (is_valid(trips)) return size_if(context_, starts.claim(), trips, 0);
+    }
+    call_.findings().losses.push_back(
+        {call_.node().index, "the number of trips is not known", loop_.starts.is_data() || goes_on.is_data()});
+    const Dim least = runs_.is_known() ? size_if(context_, runs_.claim(), 1, 0) : Dim();
+    trips = context_.fresh_size();
+    call_.need(ge(trips, least) && (loop_.most_trips ? le(trips, forever) : Claim()),
+               fault::data_dependent_size_out_of_bounds);
+    return trips;
+  }
+
+  OpCall& call_;
+  Context& context_;
+  const Loop& loop_;
+  Dim trip_;
+  Watermark inner_;
+  Element runs_;
+  std::size_t first_trip_needs_ = 0;
+  bool takes_sizes_from_data_ = false;
+};
+
+/// Unrolls a loop with a few known trips. In any other, a size or an element that changes by a fixed amount each trip
+/// gets its closed form, proved by induction, and the rest is weakened to a fixed point. Right at zero trips.
+inline LoopResult infer_loop(OpCall& call, const Loop& loop) { return LoopAnalysis(call, loop).run(); }
+
+}  // namespace symshape::detail

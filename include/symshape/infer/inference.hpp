@@ -1,0 +1,150 @@
+// The inference pass: runs each node's function in order, and keeps what is known of every value.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include <symshape/infer/input_symbols.hpp>
+#include <symshape/ir/traverse.hpp>
+#include <symshape/ops/call/run_op.hpp>
+#include <symshape/solve/full_solver.hpp>
+#include <symshape/solve/minimise.hpp>
+
+namespace symshape {
+
+struct InferenceOptions {
+  struct Input {
+    std::string name;
+    Shape shape;
+  };
+
+  /// Shapes to use in place of the declared ones.
+  std::vector<Input> inputs = {};
+  /// Values for some or all input symbols, by alias or by the file's spelling.
+  Bindings bindings = {};
+  /// Facts about the input symbols.
+  std::vector<Claim> facts = {};
+  /// Takes the declared type of a value whose op is unknown.
+  bool trust_declared = false;
+};
+
+/// Lives outside the graph. The graph and the table must outlive it.
+class Inference final : private detail::BlockRunner {
+ public:
+  /// Names the input sizes and applies the options; throws for one that does not fit the graph. Infers nothing yet.
+  Inference(const Graph& graph, const OpTable& table, const InferenceOptions& options = {});
+  Inference(Inference&&) = default;
+
+  /// Infers every node of the main block, and those of its blocks.
+  void run() {
+    run_block(BlockIndex::main);
+    simplify_results();
+  }
+  /// Infers one node from what is known of its inputs, again if need be. It may have been added since the last call.
+  void run_node(NodeIndex node) {
+    if (tensors_.size() != graph_->value_count() || functions_.size() != graph_->ops().size()) catch_up();
+    infer_node(node);
+  }
+
+  [[nodiscard]] const Graph& graph() const { return *graph_; }
+  /// A value in a loop's body is described for every trip.
+  [[nodiscard]] const Tensor& operator[](ValueIndex value) const { return tensors_[position_of(value)]; }
+  /// Throws if no value has the name.
+  [[nodiscard]] const Tensor& operator[](std::string_view name) const {
+    const ValueIndex value = graph_->find_value(name);
+    if (value == ValueIndex::none) detail::raise("no value is named " + detail::quoted(name));
+    return (*this)[value];
+  }
+  void set(ValueIndex value, Tensor tensor) {
+    catch_up();
+    tensors_[position_of(value)] = std::move(tensor);
+  }
+
+  [[nodiscard]] const std::deque<InputSymbol>& input_symbols() const { return symbols_.list(); }
+  /// The options' bindings, by alias.
+  [[nodiscard]] const Bindings& bindings() const { return bindings_; }
+  /// The nodes that cannot run, and those that left a size unknown.
+  [[nodiscard]] const std::vector<Clash>& clashes() const { return findings_.clashes; }
+  [[nodiscard]] const std::vector<Loss>& losses() const { return findings_.losses; }
+  /// Holds all that is known wherever the graph runs.
+  Context& context() { return findings_.context; }
+  /// The first node of each op that has no function.
+  [[nodiscard]] const std::vector<NodeIndex>& unknown_ops() const { return unknown_ops_; }
+
+  /// What the graph needs of its input symbols in order to run at all, reduced to a minimal list.
+  [[nodiscard]] Vector<Requirement> constraints() const;
+  /// The corners that were assumed away, reduced in the same way. The shapes are right wherever these hold.
+  [[nodiscard]] Vector<Fact> assumptions() const;
+  /// The options' facts, by alias and with the bindings applied.
+  [[nodiscard]] const std::vector<Claim>& given_facts() const { return given_; }
+  /// The value's declared type over the input symbols, with the bindings applied. Other names are `unnamed_size()`.
+  [[nodiscard]] Tensor declared(ValueIndex value) const {
+    return detail::map_sizes(graph_->declared(value).decode(),
+                             [this](const Dim& dim, std::size_t) { return bound(symbols_.translate(dim)); });
+  }
+  /// The size with the bindings applied.
+  [[nodiscard]] Dim bound(const Dim& dim) const;
+
+  // For the library's own passes.
+  [[nodiscard]] const detail::InputSymbols& symbols() const { return symbols_; }
+  [[nodiscard]] const detail::Findings& findings() const { return findings_; }
+  detail::Findings& findings() { return findings_; }
+
+ private:
+  /// What a call of `infer_node` works in. They are kept between calls, one for each level of nesting.
+  struct Frame {
+    NodeIndex node = NodeIndex::none;
+    std::vector<Tensor*> inputs;
+    std::vector<Tensor> outputs;
+    std::vector<Attribute> attributes;
+  };
+  struct Resolved {
+    OpFunction function;
+    bool is_unknown = false;
+    bool was_reported = false;
+  };
+
+  void set_inputs(const InferenceOptions& options);
+  void catch_up();
+  void simplify_results();
+  [[nodiscard]] Vector<Fact> reduced(const Vector<Fact>& claims) const;
+  void infer_node(NodeIndex node);
+  void infer_unknown(OpCall& call);
+  void call_function(OpCall& call, const Function& function);
+  std::span<const Attribute> resolve_references(std::span<const Attribute> attributes, Frame& frame) const;
+  void run_block(BlockIndex block);
+  std::vector<Tensor> run_block(BlockIndex block, std::span<const Tensor> inputs) override;
+  [[nodiscard]] std::vector<Tensor> declared_inputs(BlockIndex block) const override;
+  [[nodiscard]] bool is_weary() const override { return visits_ > 4 * graph_->node_count() + 20'000; }
+
+  const Graph* graph_;
+  const OpTable* table_;
+  detail::Findings findings_{Context(detail::full_solver)};
+  detail::InputSymbols symbols_;
+  Bindings bindings_;
+  std::vector<Claim> given_;
+  std::vector<Tensor> tensors_;
+  std::vector<Resolved> functions_;
+  std::vector<NodeIndex> unknown_ops_;
+  std::deque<Frame> frames_;
+  std::unordered_map<std::string, Dim> declared_sizes_;  // Symbols for the other names in trusted types.
+  std::span<const Attribute> arguments_;                 // Of the function that is being called.
+  std::size_t depth_ = 0;
+  std::size_t visits_ = 0;
+  bool trust_declared_;
+};
+
+/// Infers the whole graph.
+inline Inference infer(const Graph& graph, const OpTable& table, const InferenceOptions& options = {}) {
+  Inference inference(graph, table, options);
+  inference.run();
+  return inference;
+}
+
+}  // namespace symshape
+
+#include <symshape/infer/inference_members.hpp>

@@ -1,0 +1,281 @@
+// The longer member functions of Inference.
+#pragma once
+
+#include <symshape/infer/inference.hpp>
+#include <symshape/solve/witness.hpp>
+
+namespace symshape {
+
+inline Inference::Inference(const Graph& graph, const OpTable& table, const InferenceOptions& options)
+    : graph_(&graph), table_(&table), trust_declared_(options.trust_declared) {
+  catch_up();
+  set_inputs(options);
+  for (const Claim& fact : options.facts) {
+    given_.push_back(detail::map_operands(fact, [this](const Dim& dim) {
+      return bound(detail::replace(dim, ~std::uint64_t{0}, [this](const detail::Node* node) {
+        return node->kind == Kind::symbol ? &symbols_[name_of(*node)].symbol : nullptr;
+      }));
+    }));
+    const Context::Mark mark = context().mark();
+    if (context().assume(given_.back())) continue;
+    context().rollback(mark);
+    std::string others;
+    for (const Fact& other : detail::conflicting_facts(given_.back(), context().facts()))
+      others += ", " + to_string(other);
+    if (!bindings_.entries().empty()) others += ", " + to_string(bindings_);
+    detail::raise("the fact " + to_string(fact) +
+                  (others.empty() ? " never holds" : " contradicts" + others.substr(1)));
+  }
+}
+
+inline void Inference::set_inputs(const InferenceOptions& options) {
+  const std::vector<ValueIndex>& inputs = graph_->block().inputs;
+  std::vector<Tensor> types = declared_inputs(BlockIndex::main);
+  for (const InferenceOptions::Input& given : options.inputs) {
+    std::size_t i = 0;
+    while (i < inputs.size() && graph_->name(inputs[i]) != given.name) ++i;
+    if (i == inputs.size()) detail::raise("no input is named " + detail::quoted(given.name));
+    const Tensor tensor(types[i].dtype(), given.shape);
+    types[i] = (types[i].is_sequence() ? Tensor::sequence(tensor, types[i].length()) : tensor)
+                   .with_presence(types[i].presence());
+  }
+  symbols_ = detail::InputSymbols(*graph_, types);
+  for (const InputSymbol& symbol : symbols_.list()) context().reserve_name(symbol_name(symbol.symbol));
+  for (const Bindings::Entry& entry : options.bindings.entries()) {
+    const std::string_view name = symbol_name(entry.symbol);
+    const InputSymbol* const symbol = &symbols_[name];
+    if (entry.value < 0) detail::raise(detail::quoted(name) + " is a size and cannot be negative");
+    const std::int64_t* const earlier = bindings_.find(symbol_name(symbol->symbol));
+    if (earlier != nullptr && *earlier != entry.value) detail::raise(detail::quoted(name) + " is bound twice");
+    bindings_.set(symbol_name(symbol->symbol), entry.value);
+  }
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    Tensor& tensor = tensors_[position_of(inputs[i])];
+    tensor = detail::map_sizes(types[i], [&](const Dim& dim, std::size_t) {
+      Dim size = bound(dim);
+      if (is_valid(dim) && (!is_valid(size) || !context().need(ge(size, 0), fault::result_size_is_negative))) {
+        detail::raise("the size " + to_string(dim) + " of " + detail::quoted(graph_->name(inputs[i])) +
+                      " is negative or undefined");
+      }
+      return size;
+    });
+    if (tensor.rank() > max_rank) {
+      detail::raise("the rank of " + detail::quoted(graph_->name(inputs[i])) + " passes the limit of " +
+                    std::to_string(max_rank));
+    }
+    if (!detail::has_form(tensor)) {
+      findings_.losses.push_back(
+          {NodeIndex::none, "input " + detail::quoted(graph_->name(inputs[i])) + " has no shape"});
+    }
+    tensor.set_is_data(true);
+  }
+}
+
+inline std::vector<Tensor> Inference::declared_inputs(BlockIndex block) const {
+  std::vector<Tensor> types;
+  types.reserve(graph_->block(block).inputs.size());
+  for (const ValueIndex input : graph_->block(block).inputs) types.push_back(graph_->declared(input).decode());
+  return types;
+}
+
+inline Dim Inference::bound(const Dim& dim) const {
+  if (bindings_.entries().empty()) return dim;
+  Dim value;
+  return detail::replace(dim, ~std::uint64_t{0}, [&](const detail::Node* node) -> const Dim* {
+    const std::int64_t* const found = node->kind == Kind::symbol ? bindings_.find(name_of(*node)) : nullptr;
+    return found != nullptr ? &(value = *found) : nullptr;
+  });
+}
+
+inline Vector<Requirement> Inference::constraints() const {
+  Vector<Requirement> needs;
+  const auto add = [&](const Requirement& requirement) {
+    if (requirement.origin.fault == &fault::data_dependent_size_out_of_bounds) return;
+    if (symbols_.covers(requirement.claim)) needs.push_back(requirement);
+  };
+  for (const Requirement& requirement : findings_.context.requirements()) add(requirement);
+  for (const Requirement& requirement : findings_.guarded_requirements) add(requirement);
+  return reduced(needs);
+}
+
+inline Vector<Fact> Inference::assumptions() const {
+  Vector<Fact> assumed;
+  for (const Fact& fact : findings_.assumptions) assumed.push_back(fact);
+  return reduced(assumed);
+}
+
+inline Vector<Fact> Inference::reduced(const Vector<Fact>& claims) const {
+  if (claims.empty()) return {};
+  Facts given;
+  for (const Claim& fact : given_) detail::full_solver.learn(given, fact, {});
+  return minimal_requirements(claims, given);
+}
+
+inline void Inference::catch_up() {
+  std::size_t position = tensors_.size();
+  tensors_.resize(graph_->value_count());
+  for (; position < tensors_.size(); ++position) {
+    const Literal constant = graph_->constant(static_cast<ValueIndex>(position));
+    if (constant.empty()) continue;
+    tensors_[position] = constant.decode();
+    tensors_[position].set_is_data(!tensors_[position].knows_every_element());
+  }
+  while (functions_.size() < graph_->ops().size()) {
+    const OpFunction* const function = table_->find(graph_->ops()[functions_.size()].name);
+    functions_.push_back({function != nullptr ? *function : nullptr, function == nullptr});
+  }
+}
+
+// A later need can shorten an earlier size: `min(seq, 512)` is `seq` once `seq <= 512` is required.
+inline void Inference::simplify_results() {
+  if (context().requirements().empty()) return;
+  std::unordered_map<std::uint64_t, Replacement> answers;
+  for (std::uint32_t i = 0; i < tensors_.size(); ++i) {
+    if (graph_->producer(ValueIndex{i}) == NodeIndex::none) continue;
+    Tensor& tensor = tensors_[i];
+    Dims dims;
+    for (std::size_t axis = 0; axis < tensor.rank(); ++axis) {
+      const Dim& dim = tensor.shape()[axis];
+      if (dim.node == nullptr || dim.node->depth == 1) continue;
+      const auto [answer, is_new] = answers.try_emplace(hash_value(dim));
+      if (is_new) answer->second = {dim, context().simplify(dim)};
+      const Dim& simple = answer->second.value;
+      if (simple.node == answer->second.symbol.node || !is_valid(simple) || answer->second.symbol != dim) continue;
+      if (simple.node != nullptr && simple.node->tree_size >= dim.node->tree_size) continue;
+      if (!symbols_.covers(simple) && symbols_.covers(dim)) continue;
+      if (dims.empty()) dims = tensor.shape().dims();
+      dims[axis] = simple;
+    }
+    if (dims.empty()) continue;
+    const bool is_data = tensor.is_data();
+    tensor = tensor.reshaped(std::move(dims)).with_presence(tensor.presence());
+    tensor.set_is_data(is_data);
+  }
+}
+
+inline void Inference::run_block(BlockIndex block) {
+  if (depth_ == 0) catch_up();
+  for (NodeIndex node = graph_->block(block).first; node != NodeIndex::none; node = graph_->next(node)) {
+    infer_node(node);
+  }
+}
+
+inline std::vector<Tensor> Inference::run_block(BlockIndex block, std::span<const Tensor> inputs) {
+  // Nested loops and calls multiply the work, so a small file could otherwise take for ever.
+  constexpr std::size_t most_visits_per_node = 50;
+  constexpr std::size_t free_visits = 2'000'000;
+  if (depth_ > max_block_depth) {
+    detail::raise("blocks and calls nest past the limit of " + std::to_string(max_block_depth) + " levels");
+  }
+  if (visits_ > most_visits_per_node * graph_->node_count() + free_visits) {
+    detail::raise("loops and calls pass the limit of 2 million inferred nodes");
+  }
+  const Block& body = graph_->block(block);
+  for (std::size_t i = 0; i < body.inputs.size(); ++i) {
+    tensors_[position_of(body.inputs[i])] = i < inputs.size() ? inputs[i] : Tensor().with_presence(Presence::absent);
+  }
+  const NodeIndex caller = frames_[depth_ - 1].node;
+  run_block(block);
+  context().set_node(static_cast<std::int32_t>(caller));
+  std::vector<Tensor> outputs;
+  outputs.reserve(body.outputs.size());
+  for (const ValueIndex output : body.outputs) outputs.push_back((*this)[output]);
+  return outputs;
+}
+
+inline void Inference::infer_node(NodeIndex node) {
+  ++visits_;
+  if (frames_.size() == depth_) frames_.emplace_back();
+  Frame& frame = frames_[depth_];
+  frame.node = node;
+  frame.inputs.clear();
+  for (const ValueIndex input : graph_->inputs(node)) {
+    Tensor* tensor = input != ValueIndex::none ? &tensors_[position_of(input)] : nullptr;
+    // An argument that a function's caller left out.
+    if (tensor != nullptr && tensor->presence() == Presence::absent && tensor->dtype() == DType::unknown &&
+        graph_->producer(input) == NodeIndex::none && depth_ > 0) {
+      tensor = nullptr;
+    }
+    frame.inputs.push_back(tensor);
+  }
+  const std::span<const ValueIndex> outputs = graph_->outputs(node);
+  frame.outputs.clear();
+  frame.outputs.resize(outputs.size());
+  const std::span<const Attribute> attributes =
+      depth_ > 0 ? resolve_references(graph_->attributes(node), frame) : graph_->attributes(node);
+  OpCall call(findings_, {graph_->op(node), frame.inputs, attributes, frame.outputs, node, this});
+  const Resolved& resolved = functions_[graph_->op_number(node)];
+  ++depth_;
+  if (resolved.is_unknown) {
+    detail::run_op([this](OpCall& unknown_call) { infer_unknown(unknown_call); }, call);
+  } else {
+    detail::run_op(resolved.function, call);
+  }
+  --depth_;
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (outputs[i] != ValueIndex::none) tensors_[position_of(outputs[i])] = std::move(frame.outputs[i]);
+  }
+}
+
+inline std::span<const Attribute> Inference::resolve_references(std::span<const Attribute> attributes,
+                                                                Frame& frame) const {
+  frame.attributes.clear();
+  for (const Attribute& attribute : attributes) {
+    const auto* reference = std::get_if<AttributeReference>(&attribute.value);
+    const Attribute* source = reference != nullptr ? detail::find_attribute(arguments_, reference->name) : &attribute;
+    if (source != nullptr) frame.attributes.push_back({attribute.name, source->value});
+  }
+  return frame.attributes;
+}
+
+inline void Inference::call_function(OpCall& call, const Function& function) {
+  std::vector<Tensor> inputs;
+  for (std::size_t i = 0; i < call.input_count(); ++i) {
+    inputs.push_back(call.has_input(i) ? call.input(i) : Tensor().with_presence(Presence::absent));
+  }
+  // The first of two attributes with one name counts.
+  std::vector<Attribute> arguments(call.node().attributes.begin(), call.node().attributes.end());
+  arguments.insert(arguments.end(), function.defaults.begin(), function.defaults.end());
+  struct Restore {
+    std::span<const Attribute>& target;
+    std::span<const Attribute> old;
+    ~Restore() { target = old; }
+  } const restore{arguments_, std::exchange(arguments_, arguments)};
+  const std::size_t losses = findings_.losses.size();
+  const std::size_t clashes = findings_.clashes.size();
+  std::vector<Tensor> outputs = run_block(function.body, inputs);
+  // The body is shared, so what happened in it is told of this call.
+  const auto move_to_call = [&](auto& events, std::size_t first) {
+    for (auto& event : std::span(events).subspan(first)) {
+      if (event.why.size() < 400) event.why = "in its body, at " + describe(*graph_, event.node) + ": " + event.why;
+      event.node = call.node().index;
+    }
+  };
+  move_to_call(findings_.losses, losses);
+  move_to_call(findings_.clashes, clashes);
+  for (std::size_t i = 0; i < outputs.size(); ++i) call.set_output(i, std::move(outputs[i]));
+}
+
+inline void Inference::infer_unknown(OpCall& call) {
+  if (const Function* function = graph_->find_function(call.op())) return call_function(call, *function);
+  const NodeIndex node = call.node().index;
+  bool is_known = trust_declared_;
+  for (std::size_t i = 0; trust_declared_ && i < call.output_count(); ++i) {
+    const ValueIndex output = graph_->outputs(node)[i];
+    if (output == ValueIndex::none) continue;
+    const Tensor declared = graph_->declared(output).decode();
+    const Tensor tensor = detail::map_sizes(declared, [&](const Dim& dim, std::size_t) {
+      Dim size = bound(symbols_.translate(dim));
+      if (is_valid(size) || (declared.is_sequence())) return size;
+      size = call.lost_size("the file does not relate a size to the inputs");
+      return is_valid(dim) && depth_ == 1 ? declared_sizes_.try_emplace(to_string(dim), size).first->second : size;
+    });
+    is_known = is_known && detail::has_form(tensor);
+    call.set_output(i, call.instantiate(tensor));
+  }
+  if (is_known) return;
+  if (!std::exchange(functions_[graph_->op_number(node)].was_reported, true)) unknown_ops_.push_back(node);
+  call.lose("the op is unknown");
+}
+
+}  // namespace symshape

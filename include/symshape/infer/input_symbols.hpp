@@ -1,0 +1,185 @@
+// The symbols that stand for the sizes of a graph's inputs.
+#pragma once
+
+#include <algorithm>
+#include <deque>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include <symshape/expr/substitute.hpp>
+#include <symshape/ir/traverse.hpp>
+
+namespace symshape {
+
+struct InputSymbol {
+  Dim symbol;
+  std::string spelling;  // As the file has it; empty for a size without a name.
+  ValueIndex input;      // Where it first occurs.
+  std::size_t axis;
+};
+
+namespace detail {
+
+/// Python's keywords and the three functions, which a reader of the printed sizes would not take for names.
+inline bool is_reserved_word(std::string_view name) {
+  constexpr std::string_view words[] = {
+      "False",  "None",     "True",   "and",    "as",   "assert", "async",  "await",   "break",    "broadcast",
+      "class",  "continue", "def",    "del",    "elif", "else",   "except", "finally", "for",      "from",
+      "global", "if",       "import", "in",     "is",   "lambda", "max",    "min",     "nonlocal", "not",
+      "or",     "pass",     "raise",  "return", "try",  "while",  "with",   "yield"};
+  return std::find(std::begin(words), std::end(words), name) != std::end(words);
+}
+
+constexpr bool is_ascii_name_letter(char letter) {
+  return is_name_letter(letter) && static_cast<unsigned char>(letter) < 0x80;
+}
+
+inline bool is_plain_name(std::string_view name) {
+  return is_identifier(name) && std::all_of(name.begin(), name.end(), is_ascii_name_letter) && !is_reserved_word(name);
+}
+
+/// `batch size` gives `batch_size`.
+inline std::string plain_name(std::string_view name) {
+  if (is_plain_name(name)) return std::string(name);
+  std::string plain;
+  for (const char letter : name) {
+    if (is_ascii_name_letter(letter)) {
+      plain += letter;
+    } else if (!plain.empty() && plain.back() != '_') {
+      plain += '_';
+    }
+  }
+  while (!plain.empty() && plain.back() == '_') plain.pop_back();
+  if (plain.empty() || is_digit(plain[0])) plain.insert(0, "d");
+  return is_reserved_word(plain) ? plain + '_' : plain;
+}
+
+/// The tensor with `change(const Dim&, axis)` for each size, and for a sequence's length, whose axis is `max_rank`.
+template <class Change>
+Tensor map_sizes(const Tensor& tensor, Change&& change) {
+  Tensor result = tensor;
+  if (tensor.has_items()) {
+    std::vector<Tensor> items;
+    for (const Tensor& item : tensor.items()) items.push_back(map_sizes(item, change));
+    result = Tensor::sequence(tensor.dtype(), std::move(items));
+  } else if (tensor.is_sequence()) {
+    result = Tensor::sequence(map_sizes(tensor.item(), change), change(tensor.length(), max_rank));
+  } else if (tensor.has_rank()) {
+    Dims dims(tensor.rank());
+    for (std::size_t axis = 0; axis < dims.size(); ++axis) dims[axis] = change(tensor.shape()[axis], axis);
+    if (dims == tensor.shape().dims()) return tensor;
+    result = tensor.reshaped(std::move(dims));
+  }
+  result.set_is_data(tensor.is_data());
+  return result.with_presence(tensor.presence());
+}
+
+/// Each name in the file is one symbol, and two names are never the same one. A name that is no plain identifier
+/// gets an alias, and each size without a name a symbol of its own.
+class InputSymbols {
+ public:
+  InputSymbols() = default;
+  InputSymbols(InputSymbols&&) = default;
+  InputSymbols& operator=(InputSymbols&&) = default;
+
+  /// Replaces the declared types of the graph's inputs with ones over these symbols.
+  InputSymbols(const Graph& graph, std::span<Tensor> types) {
+    // Names that can stay as they are go first, so that no alias takes one.
+    for (const bool plain_only : {true, false}) {
+      for (std::size_t i = 0; i < types.size(); ++i) {
+        const ValueIndex input = graph.block().inputs[i];
+        types[i] = map_sizes(types[i], [&](const Dim& dim, std::size_t axis) {
+          if (is_valid(dim)) {
+            for_each_symbol(dim, [&](Node* symbol) {
+              if (!plain_only || is_plain_name(name_of(*symbol))) declare(share(symbol), input, axis);
+            });
+            return plain_only ? dim : translate(dim);
+          }
+          // The items of a sequence need not agree.
+          if (plain_only || (types[i].is_sequence() && axis != max_rank)) return dim;
+          const std::string suffix = axis == max_rank ? "_length" : "_dim" + std::to_string(axis);
+          return add({unused_symbol(std::string(graph.name(input)) + suffix), "", input, axis});
+        });
+      }
+    }
+  }
+
+  [[nodiscard]] const std::deque<InputSymbol>& list() const { return symbols_; }
+
+  /// By the file's spelling or by the alias; null for any other name.
+  [[nodiscard]] const InputSymbol* find(std::string_view name) const {
+    const InputSymbol* const found = look_up(by_spelling_, name);
+    return found != nullptr ? found : look_up(by_symbol_, name);
+  }
+
+  /// The same, but throws for any other name.
+  const InputSymbol& operator[](std::string_view name) const {
+    if (const InputSymbol* const found = find(name)) return *found;
+    constexpr std::size_t most_listed = 12;
+    std::string known;
+    for (std::size_t i = 0; i < symbols_.size() && i <= most_listed; ++i) {
+      known.append(i == 0 ? "; there are " : ", ") += i < most_listed ? symbol_name(symbols_[i].symbol) : "...";
+    }
+    raise("no input size is named " + quoted(name) + (known.empty() ? "; all are fixed" : known));
+  }
+
+  /// A size from a declared type over these symbols; `unnamed_size()` if it has a name that no input has.
+  [[nodiscard]] Dim translate(const Dim& declared) const {
+    const Dim unnamed = is_constant(declared) ? Dim() : unnamed_size();
+    return replace(declared, ~std::uint64_t{0}, [&](const Node* node) -> const Dim* {
+      if (node->kind != Kind::symbol) return nullptr;
+      const InputSymbol* const found = look_up(by_spelling_, name_of(*node));
+      return found != nullptr ? &found->symbol : &unnamed;
+    });
+  }
+
+  /// Whether the size is valid and has no other symbols than these.
+  [[nodiscard]] bool covers(const Dim& dim) const {
+    bool is_covered = is_valid(dim);
+    for_each_symbol(dim, [&](const Node* symbol) { is_covered = is_covered && by_symbol_.contains(name_of(*symbol)); });
+    return is_covered;
+  }
+  [[nodiscard]] bool covers(const Claim& claim) const {
+    bool is_covered = true;
+    for_each_operand(claim, [&](const Dim& operand) { is_covered = is_covered && covers(operand); });
+    return is_covered;
+  }
+
+ private:
+  using Index = std::unordered_map<std::string_view, const InputSymbol*>;
+
+  static const InputSymbol* look_up(const Index& index, std::string_view name) {
+    const auto found = index.find(name);
+    return found != index.end() ? found->second : nullptr;
+  }
+
+  void declare(const Dim& symbol, ValueIndex input, std::size_t axis) {
+    const std::string_view name = symbol_name(symbol);
+    if (by_spelling_.contains(name)) return;
+    add({is_plain_name(name) ? symbol : unused_symbol(name), std::string(name), input, axis});
+  }
+
+  Dim unused_symbol(std::string_view wish) {
+    const std::string stem = plain_name(wish);
+    std::string name = stem;
+    while (by_symbol_.contains(name)) name = stem + '_' + std::to_string(++repeats_[stem] + 1);
+    return Dim::symbol(name);
+  }
+
+  Dim add(InputSymbol symbol) {
+    const InputSymbol& added = symbols_.emplace_back(std::move(symbol));
+    by_symbol_[symbol_name(added.symbol)] = &added;
+    if (!added.spelling.empty()) by_spelling_[added.spelling] = &added;
+    return added.symbol;
+  }
+
+  std::deque<InputSymbol> symbols_;
+  Index by_spelling_;
+  Index by_symbol_;
+  std::unordered_map<std::string, std::size_t> repeats_;
+};
+
+}  // namespace detail
+}  // namespace symshape

@@ -1,0 +1,47 @@
+// What inference learns besides shapes: what it assumed, what it lost, and what cannot be.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <symshape/ops/call/ids.hpp>
+#include <symshape/shape/context.hpp>
+
+namespace symshape {
+
+/// The corners that a front end may assume away. There are no others.
+namespace assumption {
+inline constexpr Fault reshape_target_is_not_zero{"reshape", "a computed target is not 0, which would mean \"copy\""};
+inline constexpr Fault negated_slice_bound_is_not_zero{"slice", "a negated bound is not 0"};
+inline constexpr Fault cast_size_fits{"cast", "a size fits exactly in the type that it is cast to"};
+}  // namespace assumption
+
+/// A node that left a size or a rank unknown.
+struct Loss {
+  NodeIndex node = NodeIndex::none;
+  std::string why;
+  bool depends_on_data = false;
+};
+
+/// A node that cannot run.
+struct Clash {
+  NodeIndex node = NodeIndex::none;
+  std::string why;
+  Fact need;                  // The refuted need, where there is one.
+  bool is_malformed = false;  // It lacks an input or attribute, or has one that makes no sense.
+};
+
+namespace detail {
+
+/// The state that the ops of one graph share.
+struct Findings {
+  Context context;
+  std::vector<Fact> assumptions = {};
+  /// Needs of branches and loop bodies, as "it does not run, or ...". Nothing is derived from them.
+  std::vector<Requirement> guarded_requirements = {};
+  std::vector<Loss> losses = {};
+  std::vector<Clash> clashes = {};
+};
+
+}  // namespace detail
+}  // namespace symshape

@@ -1,0 +1,38 @@
+// Which function infers which op.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <symshape/ops/call/op_call.hpp>
+
+namespace symshape {
+
+/// Sets a node's outputs from its inputs and attributes.
+using OpFunction = std::function<void(OpCall&)>;
+
+/// To add ops of your own to a format's table, copy it.
+class OpTable {
+ public:
+  using Entries = std::map<std::string, OpFunction, std::less<>>;
+
+  /// Replaces any function that the name has. One function serves every version of its op.
+  void add(std::string_view name, OpFunction function) { entries_[std::string(name)] = std::move(function); }
+
+  /// Null for an unknown op.
+  [[nodiscard]] const OpFunction* find(std::string_view name) const {
+    const auto found = entries_.find(name);
+    return found != entries_.end() ? &found->second : nullptr;
+  }
+
+  /// Sorted by name.
+  [[nodiscard]] const Entries& entries() const { return entries_; }
+
+ private:
+  Entries entries_;
+};
+
+}  // namespace symshape

@@ -1,0 +1,142 @@
+// An analysis as plain data, which needs no graph: what `save_analysis` writes and `load_analysis` reads.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include <symshape/infer/analysis/queries.hpp>
+#include <symshape/infer/inference.hpp>
+#include <symshape/passes/lower/shape_plan.hpp>
+
+namespace symshape {
+
+class SavedAnalysis {
+ public:
+  struct Symbol {
+    Dim symbol;
+    std::string spelling = {};  // As the model has it.
+    std::string input = {};     // Where it first occurs, with `axis`.
+    std::size_t axis = 0;
+    bool is_input = false;  // Or else it depends on data.
+    std::optional<std::int64_t> bound_value = {};
+  };
+  /// The elements of small tensors are not kept.
+  struct Value {
+    std::string name;
+    Tensor tensor;
+    bool is_in_main_block = true;
+  };
+  enum class Role : std::uint8_t {
+    given,       // By the user.
+    constraint,  // On the input symbols, for the graph to run at all.
+    assumption,  // One of the corners that a front end may assume away.
+    bound,       // About a size that depends on data.
+  };
+  struct Statement {
+    Claim claim;
+    Role role = Role::given;
+    // Its origin.
+    std::string node = {};
+    std::string op = {};
+    std::string problem = {};
+    std::int32_t axis = -1;
+  };
+
+  std::vector<Symbol> symbols;
+  std::vector<Value> values;  // By ValueIndex.
+  std::vector<ValueIndex> inputs;
+  std::vector<ValueIndex> outputs;
+  std::vector<Statement> facts;
+
+  SavedAnalysis() = default;
+  /// Of a graph that has been inferred. Throws if its shapes contradict each other.
+  explicit SavedAnalysis(const Inference& inference);
+
+  [[nodiscard]] Tensor tensor(ValueIndex value) const {
+    return position_of(value) < values.size() ? values[position_of(value)].tensor : Tensor();
+  }
+  /// Throws if no value of the main block has the name.
+  [[nodiscard]] Tensor tensor(std::string_view name) const {
+    for (const Value& value : values) {
+      if (value.name == name && value.is_in_main_block) return value.tensor;
+    }
+    detail::raise("no value is named " + detail::quoted(name));
+  }
+  Verdict verdict(const Claim& claim) {
+    while (known_.mark() < facts.size()) known_.add(facts[known_.mark()].claim);
+    return detail::full_solver.decide(known_, claim);
+  }
+
+  /// Over the input symbols that are not bound, in their order. Shape i is that of value i, and guard i is fact i.
+  /// A sequence's shape is its length and then its items' sizes. Values inside blocks, which may never run, are empty.
+  [[nodiscard]] ShapePlan plan() const {
+    Dims free;
+    for (const Symbol& symbol : symbols) {
+      if (symbol.is_input && !symbol.bound_value) free.push_back(symbol.symbol);
+    }
+    std::vector<Shape> shapes;
+    shapes.reserve(values.size());
+    for (const auto& [name, tensor, is_in_main_block] : values) {
+      Dims sizes = tensor.is_sequence() ? tensor.item().shape().dims() : tensor.shape().dims();
+      if (tensor.is_sequence()) sizes.insert_at(0, tensor.length());
+      shapes.emplace_back(is_in_main_block ? sizes : Dims());
+    }
+    std::vector<Claim> guards;
+    guards.reserve(facts.size());
+    for (const Statement& fact : facts) guards.push_back(fact.claim);
+    return {free, shapes, guards};
+  }
+
+ private:
+  void add_data_symbols();
+
+  Facts known_;
+};
+
+inline SavedAnalysis::SavedAnalysis(const Inference& inference)
+    : inputs(inference.graph().block().inputs), outputs(inference.graph().block().outputs) {
+  const Graph& graph = inference.graph();
+  const detail::Findings& findings = inference.findings();
+  if (!findings.clashes.empty()) detail::raise("an analysis whose shapes contradict each other cannot be saved");
+  for (const InputSymbol& symbol : inference.symbols().list()) {
+    symbols.push_back({symbol.symbol, symbol.spelling, std::string(graph.name(symbol.input)), symbol.axis, true});
+    if (const std::int64_t* value = inference.bindings().find(symbol_name(symbol.symbol)))
+      symbols.back().bound_value = *value;
+  }
+  values.reserve(graph.value_count());
+  for (std::uint32_t i = 0; i < graph.value_count(); ++i) {
+    const ValueIndex value{i};
+    values.push_back({std::string(graph.name(value)), inference[value], graph.block_of(value) == BlockIndex::main});
+  }
+  const auto add = [&](const Fact& fact, Role role) {
+    const Fault fault = fact.origin.fault != nullptr ? *fact.origin.fault : Fault{"", ""};
+    const std::string node = fact.origin.node >= 0 ? describe(graph, static_cast<NodeIndex>(fact.origin.node)) : "";
+    facts.push_back({fact.claim, role, node, fault.op, fault.problem, fact.origin.axis});
+  };
+  // What was derived from an assumption means nothing where that fails, so assumptions are checked first.
+  for (const Claim& claim : inference.given_facts()) add({claim, {}}, Role::given);
+  for (const Fact& fact : findings.assumptions) add(fact, Role::assumption);
+  for (const Fact& fact : inference.constraints()) add(fact, Role::constraint);
+  for (const Fact& fact : findings.context.requirements()) {
+    if (!inference.symbols().covers(fact.claim)) add(fact, Role::bound);
+  }
+  add_data_symbols();
+}
+
+inline void SavedAnalysis::add_data_symbols() {
+  std::unordered_set<std::string_view> names;
+  for (const Symbol& symbol : symbols) names.insert(symbol_name(symbol.symbol));
+  const auto note = [&](const Dim& dim) {
+    detail::for_each_symbol(dim, [&](detail::Node* symbol) {
+      if (names.insert(name_of(*symbol)).second) symbols.push_back({detail::share(symbol)});
+    });
+  };
+  for (const Value& value : values)
+    detail::map_sizes(value.tensor, [&note](const Dim& dim, std::size_t) { return (note(dim), dim); });
+  for (const Statement& fact : facts) detail::for_each_operand(fact.claim, note);
+}
+
+}  // namespace symshape

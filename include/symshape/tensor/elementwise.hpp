@@ -1,0 +1,196 @@
+// Following elements through arithmetic. Each function takes the result, whose shape a rule has given, and returns it
+// with its elements where those are known.
+#pragma once
+
+#include <symshape/tensor/arithmetic.hpp>
+#include <symshape/tensor/layout.hpp>
+
+namespace symshape::detail::tracked {
+
+/// Element i of the result is `compute(i)`.
+template <class Compute>
+Tensor computed(const Tensor& result, std::size_t count, Compute compute) {
+  Elements elements(count);
+  bool knows_any = count == 0;
+  for (std::size_t i = 0; i < count; ++i) knows_any = (elements[i] = compute(i)).is_known() || knows_any;
+  return knows_any ? result.with_elements(std::move(elements)) : result;
+}
+
+inline std::optional<std::size_t> computed_count(const Tensor& result) {
+  const std::optional<std::size_t> count = result.small_count();
+  return count <= max_computed_elements ? count : std::nullopt;
+}
+
+/// The operand's element that broadcasting puts at this position of the result.
+inline Element broadcast_element(const Tensor& operand, const Tensor& result, std::size_t position) {
+  if (!operand.has_elements()) return uniform_element(operand);
+  const std::size_t count = operand.elements().size();
+  if (count == 1 || operand.shares_shape_with(result)) return operand.elements()[position % count];
+  i64 rest = static_cast<i64>(position);
+  i64 source = 0;
+  i64 stride = 1;
+  for (std::size_t back = 1; back <= operand.rank(); ++back) {
+    const i64 size = operand.shape()[operand.rank() - back].scale;
+    source += rest % size * stride;
+    stride *= size;
+    rest /= result.shape()[result.rank() - back].scale;
+  }
+  return element_at(operand, source);
+}
+
+/// Whether every element is the same constant, on which arithmetic needs and assumes nothing.
+inline bool is_uniform_constant(const Tensor& x) {
+  const Element value = uniform_element(x);
+  if (value.is_claim()) return value == Element::boolean(true) || value == Element::boolean(false);
+  return real_value(value).has_value();
+}
+
+inline Tensor cast(Calculator& calculator, const Tensor& x, DType to) {
+  if (x.dtype() == to) return x;
+  Tensor result = x.like(to);
+  if (!is_tracked(x)) return result;
+  const auto convert = [&](const Element& element) { return cast(calculator, element, x.dtype(), to); };
+  if (x.has_elements() && x.elements().size() <= max_computed_elements) {
+    return computed(result, x.elements().size(), [&](std::size_t i) { return convert(x.elements()[i]); });
+  }
+  return is_uniform_constant(x) ? progressing(result, convert(uniform_element(x)), 0) : result;
+}
+
+inline Tensor apply(Calculator& calculator, Unary operation, const Tensor& x) {
+  Tensor result = x.like(x.dtype());
+  if (!is_tracked(x)) return result;
+  const auto compute = [&](const Element& element) { return apply(calculator, operation, x.dtype(), element); };
+  if (x.has_elements() && x.elements().size() <= max_computed_elements) {
+    return computed(result, x.elements().size(), [&](std::size_t i) { return compute(x.elements()[i]); });
+  }
+  if (x.progression() != nullptr && operation == Unary::negate && x.dtype() == DType::int64) {
+    return progressing(result, compute(x.progression()->first), -x.progression()->step);
+  }
+  return is_uniform_constant(x) ? progressing(result, compute(uniform_element(x)), 0) : result;
+}
+
+/// A range stays one when it is shifted or scaled by a single number.
+inline Tensor apply_to_range(Binary operation, const Tensor& a, const Tensor& b, const Tensor& result) {
+  const bool range_is_first = b.small_count() == 1U;
+  const Progression* range = (range_is_first ? a : b).progression();
+  const Tensor& other = range_is_first ? b : a;
+  const Element number = other.small_count() == 1U ? element_at(other, 0) : Element();
+  if (range == nullptr || !range->first.is_integer() || !number.is_integer()) return result;
+  const Dim& first = range->first.integer();
+  const Dim& value = number.integer();
+  const i64 side = range_is_first ? 1 : -1;
+  switch (operation) {
+    case Binary::add: return progressing(result, first + value, range->step);
+    case Binary::subtract: return progressing(result, (first - value) * side, range->step * side);
+    case Binary::multiply: return progressing(result, first * value, range->step * value);
+    default: return result;
+  }
+}
+
+inline Tensor apply(Calculator& calculator, Binary operation, const Tensor& a, const Tensor& b, const Tensor& result) {
+  if (!is_tracked(a) && (!is_tracked(b) || a.dtype() != DType::boolean)) return result;
+  if (const std::optional<std::size_t> count = computed_count(result)) {
+    return computed(result, *count, [&](std::size_t i) {
+      return apply(calculator, operation, a.dtype(), broadcast_element(a, result, i), broadcast_element(b, result, i));
+    });
+  }
+  if (result.dtype() == DType::int64 && operation <= Binary::multiply) return apply_to_range(operation, a, b, result);
+  // The result may be empty, and then nothing is divided by 0.
+  if (!is_uniform_constant(a) || !is_uniform_constant(b) || real_value(uniform_element(b)) == 0.0) return result;
+  return progressing(result, apply(calculator, operation, a.dtype(), uniform_element(a), uniform_element(b)), 0);
+}
+
+inline Tensor where(Context& context, const Tensor& condition, const Tensor& a, const Tensor& b, const Tensor& result) {
+  const std::optional<std::size_t> count = is_tracked(a) || is_tracked(b) ? computed_count(result) : std::nullopt;
+  if (!count) return result;
+  return computed(result, *count, [&](std::size_t i) {
+    return where(context, broadcast_element(condition, result, i), broadcast_element(a, result, i),
+                 broadcast_element(b, result, i));
+  });
+}
+
+/// The sum, the least or the greatest of all the elements of a tensor that does not list them.
+inline Element reduce_progression(Context& context, Binary operation, const Tensor& x) {
+  const Progression& range = *x.progression();
+  const Dim count = product_of(x.shape().dims());
+  if (!range.first.is_integer() || x.dtype() != DType::int64) return {};
+  const Dim& first = range.first.integer();
+  if (operation == Binary::add) return first * count + count * (count - 1) / 2 * range.step;
+  if ((operation != Binary::min && operation != Binary::max) || !context.holds(ge(count, 1))) return {};
+  return integer_result(context, operation, first, first + (count - 1) * range.step);
+}
+
+/// Folds the axes, or all of them if none is named, with `add`, `multiply`, `min` or `max`.
+inline Tensor reduced(Calculator& calculator, Binary operation, const Tensor& x, const Axes& axes,
+                      const Tensor& result) {
+  const std::optional<std::size_t> count = is_tracked(x) ? computed_count(result) : std::nullopt;
+  if (!count) return result;
+  if (x.progression() != nullptr) {
+    if (*count != 1) return result;
+    return computed(result, 1, [&](std::size_t) { return reduce_progression(calculator.context, operation, x); });
+  }
+  const bool is_selection = operation == Binary::min || operation == Binary::max;
+  // The order in which a runtime adds or multiplies three floats is its own.
+  if (is_floating(x.dtype()) && !is_selection && x.elements().size() > 2 * *count) return result;
+  if (x.elements().empty()) {
+    return is_integer(x.dtype()) && !is_selection ? progressing(result, Dim(operation == Binary::add ? 0 : 1), 0)
+                                                  : result;
+  }
+  const i64 rank = as_axis(x.rank());
+  Elements totals(*count);
+  Vector<bool> is_started(*count);
+  for (std::size_t i = 0; i < x.elements().size(); ++i) {
+    std::size_t target = 0;
+    for (i64 axis = 0; axis < rank && !axes.empty(); ++axis) {
+      if (axes.contains(axis) || axes.contains(axis - rank)) continue;
+      const auto at = static_cast<std::size_t>(axis);
+      const std::size_t size = count_between(x, at, at + 1);
+      target = target * size + i / count_between(x, at + 1, x.rank()) % size;
+    }
+    if (target >= *count) return result;
+    const Element& element = x.elements()[i];
+    totals[target] = is_started[target] ? apply(calculator, operation, x.dtype(), totals[target], element) : element;
+    is_started[target] = true;
+  }
+  return result.with_elements(std::move(totals));
+}
+
+/// Running sums or products of an integer vector.
+inline Tensor accumulated(Calculator& calculator, Binary operation, const Tensor& x, bool exclusive, bool reverse) {
+  Tensor result = x.like(x.dtype());
+  const std::size_t count = x.elements().size();
+  if (x.rank() != 1 || !is_integer(x.dtype()) || count == 0 || count > max_computed_elements) return result;
+  Elements elements(count);
+  Element total = Dim(operation == Binary::add ? 0 : 1);
+  for (std::size_t step = 0; step < count; ++step) {
+    const std::size_t i = reverse ? count - 1 - step : step;
+    const Element next = apply(calculator, operation, x.dtype(), total, x.elements()[i]);
+    elements[i] = exclusive ? total : next;
+    total = next;
+  }
+  return result.with_elements(std::move(elements));
+}
+
+/// How many elements are not zero; invalid where that is not known.
+inline Dim count_nonzero(Context& context, const Tensor& x) {
+  if (x.nonzero_count() != nullptr) return *x.nonzero_count();
+  if (const Element value = uniform_element(x); value.is_known()) {
+    return product_of(x.shape().dims()) * indicator(context, value.claim());
+  }
+  if (!x.knows_every_element()) return unnamed_size();
+  Dim count;
+  for (const Element& element : x.elements()) count = count + indicator(context, element.claim());
+  return count;
+}
+
+/// The floats from `start` towards `limit`, which is left out, by `delta`. Their number is computed in double
+/// precision; where it is not known, the tensor has no shape.
+inline Tensor range(Calculator& calculator, DType dtype, const Element& start, const Element& limit,
+                    const Element& delta) {
+  const Element span = apply(calculator, Binary::subtract, DType::float64, limit, start);
+  const Element steps = apply(calculator, Binary::divide, DType::float64, span, delta);
+  if (!steps.is_rational()) return Tensor(dtype);
+  return {dtype, Dims(1, greater(calculator.context, ceiling_of(steps), 0))};
+}
+
+}  // namespace symshape::detail::tracked

@@ -1,0 +1,312 @@
+// What is known of a value in a graph: its element type, its shape and, if it is small, its elements.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <symshape/shape/dtype.hpp>
+#include <symshape/shape/shape.hpp>
+#include <symshape/tensor/element.hpp>
+
+namespace symshape {
+
+/// A tensor with more elements, or a sequence with more items, is not tracked one by one.
+inline constexpr std::size_t max_tracked_elements = 1024;
+/// A result of a higher rank is left unknown.
+inline constexpr std::size_t max_rank = 256;
+
+/// Stands for a size that has no name, in a declared shape or in what the items of a sequence have in common.
+/// It is an invalid Dim, so nothing can be derived from it.
+inline Dim unnamed_size() { return detail::invalid(detail::Defect::unbound); }
+
+/// Whether a value is an optional, and if so whether it holds anything.
+enum class Presence : std::uint8_t { required, present, absent, either };
+
+namespace detail {
+
+/// The elements of a tensor of any size: in row-major order, element i is `first + i*step`. Only integers have a step.
+struct Progression {
+  Element first;
+  Dim step;
+};
+
+/// How a tensor was cut into a sequence: pieces of `size` along `axis`, of which the last may be shorter.
+struct Cut {
+  std::size_t axis = 0;
+  Dim size;
+  Dim total;
+};
+
+}  // namespace detail
+
+/// Immutable, and cheap to copy: copies share their parts.
+class Tensor {
+ public:
+  /// Nothing is known but the element type.
+  Tensor() = default;
+  explicit Tensor(DType dtype) : dtype_(dtype) {}
+  Tensor(DType dtype, Shape shape) : shape_(share_shape(std::move(shape))), dtype_(dtype) {}
+  /// The elements are in row-major order. They are kept only if their number is the shape's, and within the limit.
+  Tensor(DType dtype, Shape shape, Elements elements) : Tensor(dtype, std::move(shape)) { track(std::move(elements)); }
+
+  static Tensor scalar(DType dtype, const Element& element) { return {dtype, Shape(), Elements(1, element)}; }
+  static Tensor vector(DType dtype, Elements elements) {
+    Tensor result(dtype);
+    result.shape_ = vector_shape(elements.size());
+    result.track(std::move(elements));
+    return result;
+  }
+  /// A vector of integers, such as a shape.
+  static Tensor vector(DType dtype, const Dims& integers) {
+    Elements elements(integers.size());
+    for (std::size_t i = 0; i < integers.size(); ++i) elements[i] = integers[i];
+    return vector(dtype, std::move(elements));
+  }
+
+  /// A sequence whose items are known one by one.
+  static Tensor sequence(DType dtype, std::vector<Tensor> items);
+  /// A sequence of `length` items that all fit `item`, which has `unnamed_size()` where they may differ.
+  static Tensor sequence(const Tensor& item, const Dim& length);
+  /// The same for the pieces of one tensor, so that each piece's size follows from its position.
+  static Tensor sequence(const Tensor& item, const Dim& length, const detail::Cut& cut);
+  /// A map to values of this type.
+  static Tensor map(DType dtype) {
+    Tensor result(dtype);
+    result.form_ = Form::map;
+    return result;
+  }
+
+  [[nodiscard]] DType dtype() const { return dtype_; }
+  /// False for a sequence and a map.
+  [[nodiscard]] bool has_rank() const { return shape_ != nullptr; }
+  /// A scalar's, where the rank is unknown.
+  [[nodiscard]] const Shape& shape() const { return *(has_rank() ? shape_.get() : small_shapes().data()); }
+  [[nodiscard]] std::size_t rank() const { return shape().rank(); }
+  /// Whether both hold the very same shape object, which is a fast way to see that they are equal.
+  [[nodiscard]] bool shares_shape_with(const Tensor& other) const { return shape_ == other.shape_; }
+
+  /// The number of elements, if it is a constant within the limit of what is tracked.
+  [[nodiscard]] std::optional<std::size_t> small_count() const {
+    if (!has_rank()) return std::nullopt;
+    std::size_t count = 1;
+    for (const Dim& dim : *shape_) {
+      if (!is_constant(dim) || dim.scale < 0) return std::nullopt;
+      const auto size = static_cast<std::size_t>(dim.scale);
+      count = count * (size > max_tracked_elements ? max_tracked_elements + 1 : size);
+      if (count > max_tracked_elements) count = max_tracked_elements + 1;
+    }
+    return count <= max_tracked_elements ? std::optional(count) : std::nullopt;
+  }
+  /// Whether `elements()` has an entry for each element. Some of those may still be unknown.
+  [[nodiscard]] bool has_elements() const { return form_ == Form::tracked; }
+  [[nodiscard]] std::span<const Element> elements() const {
+    if (!has_elements()) return {};
+    const auto& elements = *static_cast<const Elements*>(contents_.get());
+    return {elements.begin(), elements.size()};
+  }
+  [[nodiscard]] bool knows_every_element() const {
+    for (const Element& element : elements()) {
+      if (!element.is_known()) return false;
+    }
+    return has_elements();
+  }
+
+  /// Null unless the elements are not listed, but known to be a range or all alike.
+  [[nodiscard]] const detail::Progression* progression() const {
+    return form_ == Form::progression ? static_cast<const detail::Progression*>(contents_.get()) : nullptr;
+  }
+  /// Null unless the number of elements that are not zero has been given a name, for later ops to share.
+  [[nodiscard]] const Dim* nonzero_count() const {
+    return form_ == Form::counted ? static_cast<const Dim*>(contents_.get()) : nullptr;
+  }
+
+  [[nodiscard]] bool is_sequence() const { return form_ == Form::sequence; }
+  [[nodiscard]] bool is_map() const { return form_ == Form::map; }
+  /// Of a sequence: its length, and what all its items have in common.
+  [[nodiscard]] Dim length() const;
+  [[nodiscard]] Tensor item() const;
+  /// Of a sequence: whether `items()` lists it.
+  [[nodiscard]] bool has_items() const { return is_sequence() && length() == items().size(); }
+  [[nodiscard]] std::span<const Tensor> items() const;
+  /// Null unless the sequence holds the pieces of one tensor.
+  [[nodiscard]] const detail::Cut* cut() const;
+
+  /// Everything else describes what the optional holds.
+  [[nodiscard]] Presence presence() const { return presence_; }
+  /// Whether what is unknown of the elements depends on the graph's inputs or weights, so that no analysis could
+  /// know it. Inference sets this.
+  [[nodiscard]] bool is_data() const { return is_data_; }
+  void set_is_data(bool is_data) { is_data_ = is_data; }
+
+  /// The same shape, shared, with another type and no elements: the result of most elementwise ops.
+  [[nodiscard]] Tensor like(DType dtype) const {
+    Tensor result(dtype);
+    result.shape_ = shape_;
+    return result;
+  }
+  [[nodiscard]] Tensor with_elements(Elements elements) const {
+    Tensor result = like(dtype_);
+    result.track(std::move(elements));
+    return result;
+  }
+  [[nodiscard]] Tensor with_progression(detail::Progression progression) const {
+    Tensor result = like(dtype_);
+    if (!progression.first.is_known() || !is_valid(progression.step)) return result;
+    result.contents_ = std::make_shared<const detail::Progression>(std::move(progression));
+    result.form_ = Form::progression;
+    return result;
+  }
+  /// Does nothing where something is known of the elements.
+  void set_nonzero_count(const Dim& count) {
+    if (form_ != Form::untracked) return;
+    contents_ = std::make_shared<const Dim>(count);
+    form_ = Form::counted;
+  }
+  /// The same type and elements, shared, in another shape.
+  [[nodiscard]] Tensor reshaped(Shape shape) const {
+    Tensor result(dtype_, std::move(shape));
+    if (has_elements() ? result.small_count() == elements().size() : !is_sequence() && !is_map()) {
+      result.contents_ = contents_;
+      result.form_ = form_;
+    }
+    return result;
+  }
+  [[nodiscard]] Tensor with_presence(Presence presence) const {
+    Tensor result = *this;
+    result.presence_ = presence;
+    return result;
+  }
+
+ private:
+  enum class Form : std::uint8_t { untracked, tracked, progression, counted, sequence, map };
+  struct Sequence;
+  using SharedShape = std::shared_ptr<const Shape>;
+
+  // A scalar, then the short vectors. Most values in shape arithmetic have one of these, and need no allocation.
+  static constexpr std::size_t short_lengths = 9;
+  static const std::array<Shape, short_lengths + 1>& small_shapes() {
+    static const auto shapes = [] {
+      std::array<Shape, short_lengths + 1> made;
+      for (std::size_t length = 0; length < short_lengths; ++length) made[length + 1] = Dims(1, length);
+      return made;
+    }();
+    return shapes;
+  }
+  static SharedShape vector_shape(std::size_t length) {
+    if (length >= short_lengths) return std::make_shared<const Shape>(Dims(1, length));
+    return {SharedShape(), &small_shapes()[length + 1]};
+  }
+  static SharedShape share_shape(Shape&& shape) {
+    if (shape.rank() == 0) return {SharedShape(), small_shapes().data()};
+    if (shape.rank() == 1 && is_constant(shape[0]) && shape[0].scale >= 0) {
+      return vector_shape(static_cast<std::size_t>(shape[0].scale));
+    }
+    return std::make_shared<const Shape>(std::move(shape));
+  }
+
+  void track(Elements&& elements) {
+    if (small_count() != elements.size()) return;
+    contents_ = std::make_shared<const Elements>(std::move(elements));
+    form_ = Form::tracked;
+  }
+
+  SharedShape shape_;
+  std::shared_ptr<const void> contents_;  // Elements, a Progression, a Dim or a Sequence, as `form_` says.
+  DType dtype_ = DType::unknown;
+  Form form_ = Form::untracked;
+  Presence presence_ = Presence::required;
+  bool is_data_ = false;
+};
+
+namespace detail {
+
+/// What two items of one sequence have in common, with `unnamed_size()` where their sizes are not identical.
+inline Tensor common_item(const Tensor& a, const Tensor& b) {
+  const DType dtype = a.dtype() != DType::unknown ? a.dtype() : b.dtype();
+  if (a.is_map() && b.is_map()) return a;
+  if (!a.has_rank() || !b.has_rank() || a.rank() != b.rank()) return Tensor(dtype);
+  if (a.shape() == b.shape()) return a.like(dtype);
+  Dims dims = a.shape().dims();
+  for (std::size_t axis = 0; axis < dims.size(); ++axis) {
+    if (dims[axis] != b.shape()[axis]) dims[axis] = unnamed_size();
+  }
+  return {dtype, std::move(dims)};
+}
+
+}  // namespace detail
+
+struct Tensor::Sequence {
+  Tensor item;
+  Dim length;
+  std::vector<Tensor> items;
+  std::optional<detail::Cut> cut = {};
+};
+
+inline Tensor Tensor::sequence(DType dtype, std::vector<Tensor> items) {
+  Tensor item = items.empty() ? Tensor(dtype) : items[0];
+  for (const Tensor& other : items) item = detail::common_item(item, other);
+  const Dim length = items.size();
+  if (items.size() > max_tracked_elements) items.clear();
+  Tensor result(dtype != DType::unknown ? dtype : item.dtype());
+  result.contents_ = std::make_shared<const Sequence>(Sequence{std::move(item), length, std::move(items)});
+  result.form_ = Form::sequence;
+  return result;
+}
+
+inline Tensor Tensor::sequence(const Tensor& item, const Dim& length) {
+  Tensor result(item.dtype());
+  result.contents_ = std::make_shared<const Sequence>(Sequence{detail::common_item(item, item), length, {}});
+  result.form_ = Form::sequence;
+  return result;
+}
+
+inline Tensor Tensor::sequence(const Tensor& item, const Dim& length, const detail::Cut& cut) {
+  Tensor result(item.dtype());
+  result.contents_ = std::make_shared<const Sequence>(Sequence{detail::common_item(item, item), length, {}, cut});
+  result.form_ = Form::sequence;
+  return result;
+}
+
+inline const detail::Cut* Tensor::cut() const {
+  if (!is_sequence()) return nullptr;
+  const std::optional<detail::Cut>& cut = static_cast<const Sequence*>(contents_.get())->cut;
+  return cut ? &*cut : nullptr;
+}
+
+inline Dim Tensor::length() const {
+  return is_sequence() ? static_cast<const Sequence*>(contents_.get())->length : unnamed_size();
+}
+
+inline Tensor Tensor::item() const {
+  return is_sequence() ? static_cast<const Sequence*>(contents_.get())->item : Tensor(dtype_);
+}
+
+inline std::span<const Tensor> Tensor::items() const {
+  if (!is_sequence()) return {};
+  return static_cast<const Sequence*>(contents_.get())->items;
+}
+
+/// `float32[B, 768]`, `float32[...]` for an unknown rank, `sequence(N x float32[?, 3])`. Elements are not shown.
+inline std::string to_string(const Tensor& tensor) {
+  const auto size_text = [](const Dim& dim) { return is_valid(dim) ? to_string(dim) : "?"; };
+  std::string text = tensor.dtype() == DType::unknown ? "?" : to_string(tensor.dtype());
+  if (tensor.is_sequence()) {
+    text = "sequence(" + size_text(tensor.length()) + " x " + to_string(tensor.item()) + ")";
+  } else if (tensor.is_map()) {
+    text = "map(" + text + ")";
+  } else {
+    text += tensor.has_rank() ? "[" : "[...";
+    for (const Dim& dim : tensor.shape()) text.append(&dim != tensor.shape().begin() ? ", " : "") += size_text(dim);
+    text += ']';
+  }
+  return tensor.presence() == Presence::required ? text : "optional(" + text + ")";
+}
+
+}  // namespace symshape

@@ -1,0 +1,27 @@
+if(TARGET symshape::onnx)
+  symshape_add_tests(formats/onnx symshape::onnx)
+endif()
+
+if(NOT TARGET symshape_cli)
+  return()
+endif()
+
+set(import_status 1)
+if(Python3_FOUND)
+  execute_process(COMMAND ${Python3_EXECUTABLE} -c "import onnx, onnxruntime"
+    RESULT_VARIABLE import_status OUTPUT_QUIET ERROR_QUIET)
+endif()
+if(import_status EQUAL 0)
+  foreach(name schemas extensions differential)
+    symshape_add_command_test(onnx_${name} formats/onnx/${name}_test.py)
+  endforeach()
+else()
+  symshape_left_out("the tests of operators against onnxruntime" "Python's onnx and onnxruntime")
+endif()
+
+if(SYMSHAPE_CORPUS AND Python3_FOUND)
+  foreach(part models pitfalls onnx_node.tar.gz)
+    get_filename_component(name ${part} NAME_WE)
+    symshape_add_command_test(corpus_${name} formats/onnx/corpus_test.py ${SYMSHAPE_CORPUS}/${part})
+  endforeach()
+endif()

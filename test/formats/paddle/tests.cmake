@@ -1,0 +1,11 @@
+if(TARGET symshape::paddle)
+  symshape_add_tests(formats/paddle symshape::paddle)
+else()
+  symshape_left_out("the tests of Paddle programs" "nlohmann-json (nlohmann-json3-dev)")
+endif()
+
+if(TARGET symshape_cli AND Python3_FOUND)
+  foreach(name recorded command)
+    symshape_add_command_test(paddle_${name} formats/paddle/${name}_test.py)
+  endforeach()
+endif()

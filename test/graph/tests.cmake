@@ -1,1 +1,0 @@
-symshape_add_tests(graph)

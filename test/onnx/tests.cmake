@@ -1,3 +1,0 @@
-if(TARGET symshape::onnx)
-  symshape_add_tests(onnx symshape::onnx)
-endif()

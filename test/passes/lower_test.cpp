@@ -1,0 +1,211 @@
+#include <symshape/infer/analysis/graph_analysis.hpp>
+#include <symshape/passes/decompose/decompose.hpp>
+#include <symshape/passes/lower/lower.hpp>
+#include <symshape/passes/lower/print_cpp.hpp>
+
+#include "support/catch.hpp"
+#include "support/interpreter.hpp"
+
+namespace symshape::test::lower_cases {
+namespace {
+
+using namespace numbers;
+
+const Dim A = Dim::symbol("A");
+const Dim B = Dim::symbol("B");
+const Dim C = Dim::symbol("C");
+
+void run_loops(const std::vector<Kernel::Loop>& loops, Bindings& at, const std::function<void()>& body) {
+  Sizes extents;
+  for (const Kernel::Loop& loop : loops) extents.push_back(at[loop.extent]);
+  tabulate(extents, [&](const Sizes& index) {
+    for (std::size_t i = 0; i < loops.size(); ++i) at.set(symbol_name(loops[i].variable), index[i]);
+    return (body(), 0.0);
+  });
+}
+
+void run_nest(const Kernel::Nest& nest, Bindings at, std::vector<Array>& buffers) {
+  run_loops(nest.loops, at, [&] {
+    std::vector<double> results;
+    run_loops(nest.reduction_loops, at, [&] {
+      std::vector<double> values;
+      for (const Kernel::Statement& one : nest.body) {
+        std::vector<double> operands;
+        for (const std::size_t operand : one.operands) operands.push_back(values.at(operand));
+        values.push_back(one.operation == "load" ? buffers[one.buffer].data.at(static_cast<std::size_t>(at[one.index]))
+                         : one.operation == "constant" ? one.number
+                         : one.operation == "sizes"    ? static_cast<double>(at[one.index])
+                                                       : apply_primitive(one.operation, operands));
+      }
+      results.push_back(values.at(nest.result));
+    });
+    buffers[nest.buffer].data.at(static_cast<std::size_t>(at[nest.index])) =
+        nest.reduction.empty() ? results.at(0) : fold(nest.reduction, results);
+  });
+}
+
+/// Adds the outputs to the memory. False where the kernel refuses the sizes.
+bool run(const Kernel& kernel, Memory& memory, Bindings at = {}) {
+  std::vector<Array> buffers;
+  for (std::size_t i = 0; i < kernel.input_count; ++i) buffers.push_back(memory.at(kernel.buffers[i].value));
+  for (const Kernel::Symbol& symbol : kernel.symbols) {
+    if (symbol.input) at.set(symbol_name(symbol.symbol), buffers[*symbol.input].shape[symbol.axis]);
+  }
+  const auto holds = [&at](const Claim& claim) { return evaluate(claim, at); };
+  for (std::size_t i = 0; i < kernel.input_count; ++i) {
+    if (sizes_at(kernel.buffers[i].shape.dims(), at) != buffers[i].shape) return false;
+  }
+  if (!std::all_of(kernel.guards.begin(), kernel.guards.end(), holds)) return false;
+  for (std::size_t i = kernel.input_count; i < kernel.buffers.size(); ++i) {
+    buffers.push_back(tabulate(sizes_at(kernel.buffers[i].shape.dims(), at), [](const Sizes&) { return 12345.0; }));
+  }
+  const auto chosen = std::find_if(kernel.cases.begin(), kernel.cases.end(),
+                                   [&](const Kernel::Case& one) { return holds(one.condition); });
+  if (chosen == kernel.cases.end()) return false;
+  for (const Kernel::Nest& nest : chosen->nests) run_nest(nest, at, buffers);
+  for (std::size_t i = 0; i < kernel.output_count; ++i)
+    memory[kernel.buffers[kernel.input_count + i].value] = buffers[kernel.input_count + i];
+  return true;
+}
+
+/// Adds a random primitive that uses the last value.
+ValueIndex extend(Graph& graph, GraphAnalysis& analysis, std::mt19937& random, ValueIndex x) {
+  const auto rank = static_cast<std::int64_t>(analysis.tensor(x).rank());
+  const auto other = static_cast<ValueIndex>(random() % graph.value_count());
+  const auto axis = static_cast<std::int64_t>(random() % std::max<std::size_t>(rank, 1));
+  Dims sizes;
+  for (std::int64_t i = 0; i < rank; ++i) sizes.push_back(size_of(x, i));
+  switch (rank == 0 ? 0 : random() % 8) {
+    case 1:
+      return add_operation(graph,
+                           {random() % 2 == 0 ? "reduce_sum" : "reduce_max", {x}, {axis}, {}, random() % 2 == 0});
+    case 2:
+      std::swap(sizes[0], sizes.back());
+      return add_operation(graph, {.name = "reshape", .inputs = {x}, .sizes = sizes});
+    case 3:
+      sizes.insert_at(0, rank < 3 ? Dim(2) : Dim(1));
+      return add_operation(graph, {.name = "expand", .inputs = {x}, .sizes = sizes});
+    case 4: {
+      Axes order;
+      for (std::int64_t i = 0; i < rank; ++i) order.push_back((i + axis) % rank);
+      return add_operation(graph, {"transpose", {x}, order});
+    }
+    default: return add_operation(graph, {random() % 2 == 0 ? "subtract" : "maximum", {x, other}});
+  }
+}
+
+TEST_CASE("random groups compute what their graphs do, and refuse the same sizes", "[passes]") {
+  std::mt19937 random(6);
+  std::size_t runs = 0;
+  std::size_t refusals = 0;
+  for (int round = 0; round < 40; ++round) {
+    Graph graph;
+    const Dims shapes[] = {{C}, {B, 1}, {2, A}, {A, B}};
+    ValueIndex last = ValueIndex::none;
+    for (const Dims& shape : shapes) last = add_input(graph, shape);
+    GraphAnalysis analysis(graph);
+    for (int i = 0; i < 6; ++i) graph.mark_output(last = extend(graph, analysis, random, last));
+    if (!analysis.clashes().empty()) continue;
+    const Kernel kernel = lower(graph, graph.nodes(), analysis, {}, {round % 2 == 0 ? 1U : 9U, {last}});
+    for (std::int64_t code = 0; code < 27; ++code) {
+      const Bindings at{{"A", code % 3}, {"B", code / 3 % 3}, {"C", code / 9}};
+      Memory memory;
+      for (std::uint32_t i = 0; i < 4; ++i) memory[ValueIndex{i}] = random_array(sizes_at(shapes[i], at), random);
+      std::optional<Array> expected;
+      try {
+        expected = execute(graph, memory)[last];
+        ++runs;
+      } catch (const Mismatch&) {
+        ++refusals;
+      }
+      const bool is_right = run(kernel, memory) ? expected && is_close(memory[last], *expected) : !expected;
+      if (!is_right) FAIL("round " << round << " at " << to_string(at) << '\n' << to_cpp(kernel, "f"));
+    }
+  }
+  CHECK(runs > 300);
+  CHECK(refusals > 100);
+}
+
+TEST_CASE("cases are made only for open broadcasts, and their number is limited", "[passes]") {
+  const auto cases_for = [](const std::vector<Dims>& shapes, const std::vector<Claim>& facts = {}) {
+    Graph graph;
+    ValueIndex sum = add_input(graph, shapes[0]);
+    for (std::size_t i = 1; i < shapes.size(); ++i)
+      sum = add_operation(graph, {"add", {sum, add_input(graph, shapes[i])}});
+    graph.mark_output(sum);
+    GraphAnalysis analysis(graph, {}, {.facts = facts});
+    return lower(graph, graph.nodes(), analysis).cases.size();
+  };
+  CHECK(cases_for({{A, B}, {A, 1}, {B}}) == 1);
+  CHECK(cases_for({{A}, {B}}) == 3);
+  CHECK(cases_for({{A}, {4}}) == 2);
+  CHECK(cases_for({{A}, {B}}, {ge(A, 2)}) == 2);
+  CHECK(cases_for({{A}, {B}}, {ge(A, 2), ge(B, 2)}) == 1);
+  std::vector<Dims> many(2);
+  for (std::size_t i = 0; i < 24; ++i) many[i % 2].push_back(Dim::symbol("S" + std::to_string(i)));
+  CHECK(cases_for(many) == 9);
+  CHECK_THAT(error_of([&] { return cases_for({{3}, {4}}); }), mentions("do not broadcast at axis 0"));
+}
+
+TEST_CASE("code stays in proportion to a group that reuses its values", "[passes]") {
+  Graph graph;
+  ValueIndex x = add_input(graph, {A, A});
+  for (int i = 0; i < 40; ++i) {
+    const ValueIndex mixed = add_operation(graph, {"add", {x, add_operation(graph, {"transpose", {x}, {1, 0}})}});
+    x = add_operation(graph, {"subtract", {mixed, add_operation(graph, {"reduce_max", {mixed}, {1}})}});
+  }
+  graph.mark_output(x);
+  GraphAnalysis analysis(graph);
+  const Kernel kernel = lower(graph, graph.nodes(), analysis);
+  std::size_t statements = 0;
+  for (const Kernel::Nest& nest : kernel.cases.at(0).nests) statements += nest.body.size();
+  CHECK(statements < 8 * graph.node_count());
+  std::mt19937 random(7);
+  Memory memory{{ValueIndex{0}, random_array({3, 3}, random)}};
+  const Array expected = execute(graph, memory)[x];
+  CHECK((run(kernel, memory) && is_close(memory[x], expected)));
+}
+
+TEST_CASE("a kernel reads compound sizes, and guards what it took from nodes outside the group", "[passes]") {
+  Graph graph;
+  const ValueIndex x = add_input(graph, {A + B, C});
+  const ValueIndex y = add_input(graph, {Dim::symbol("D"), 1});
+  const ValueIndex column = add_operation(graph, {"reduce_sum", {y}, {1}});
+  const ValueIndex sum = add_operation(graph, {"add", {x, column}});
+  graph.mark_output(sum);
+  graph.mark_output(add_operation(graph, {"matmul", {x, y}}));
+  GraphAnalysis analysis(graph);
+  const Kernel kernel = lower(graph, {graph.producer(column), graph.producer(sum)}, analysis);
+  CHECK((kernel.cases.size() == 1 && kernel.symbols.size() == 2 && kernel.output_count == 1));
+  Memory memory{{x, {{1, 2}, {1, 2}}}, {y, {{2, 1}, {10, 20}}}};
+  CHECK((run(kernel, memory) && is_close(memory[sum], {{1, 2}, {11, 22}})));
+  memory[y] = {{1, 1}, {10}};
+  CHECK_FALSE(run(kernel, memory));
+  CHECK_THAT(error_of([&] { return lower(graph, graph.nodes(), analysis); }), mentions("matmul"));
+  CHECK_THAT(error_of([&] {
+               return lower(graph, {graph.producer(sum), graph.producer(column)}, analysis);
+             }),
+             mentions("comes before"));
+}
+
+TEST_CASE("a front end's reshape gets its target from the mock, or else from the caller", "[passes]") {
+  Graph graph;
+  const ValueIndex x = graph.add_input("x");
+  const ValueIndex y = graph.apply({"View"}, {x});
+  graph.mark_output(y);
+  Vocabulary words;
+  words.add_plain({"View"}, "reshape");
+  MockAnalysis mock;
+  const Shape in = mock.create_symbols(x, 2);
+  const Shape out = mock.create_symbols(y, 1);
+  Memory memory{{x, {{2, 2}, {1, 2, 3, 4}}}};
+  const Kernel open = lower(graph, graph.nodes(), mock, words);
+  CHECK_FALSE(open.symbols.at(2).input.has_value());
+  CHECK(run(open, memory, {{symbol_name(out[0]), 4}}));
+  CHECK_FALSE(run(open, memory, {{symbol_name(out[0]), 5}}));
+  mock.equate(out[0], in[0] * in[1]);
+  CHECK((run(lower(graph, graph.nodes(), mock, words), memory) && is_close(memory[y], {{4}, {1, 2, 3, 4}})));
+}
+
+}  // namespace
+}  // namespace symshape::test::lower_cases
