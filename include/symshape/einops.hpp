@@ -11,8 +11,8 @@ namespace symshape {
 /// The size of one axis of a pattern.
 template <class Name, class Size>
 struct NamedSize {
-  Name name;
-  Size size;
+  Name name;  // The axis's name, as a symbol.
+  Size size;  // Its size, in any form of dimension.
 };
 
 namespace detail {
@@ -25,12 +25,14 @@ SYMSHAPE_INLINE constexpr NamedSize<Name, Size> named_size(Name name, const Size
 
 }  // namespace detail
 
+/// Gives the pattern's axis `Name` a size: `named<"h">(c<8>)`.
 SYMSHAPE_MAY_CALL_HOST
 template <detail::FixedText Name, DimLike Size>
 requires detail::Identifier<Name> SYMSHAPE_INLINE constexpr auto named(const Size& size) {
   return detail::named_size(detail::spread<Sym, Name>(), size);
 }
 
+/// The same with a name that is known only at run time: `named("h", 8)`.
 template <DimLike Size>
 constexpr NamedSize<Dim, Size> named(std::string_view name, const Size& size) {
   return {Dim::symbol(name), size};
@@ -52,11 +54,13 @@ struct Operand<PatternText<Letters...>> : Inert {
 
 }  // namespace detail
 
+/// The result of NumPy's einsum: `einsum<"ij,jk->ik">(a, b)`. The sizes of one letter must be equal or 1.
 template <detail::FixedText Equation, ShapeLike... Operands>
 SYMSHAPE_INLINE constexpr auto einsum(const Operands&... operands) {
   return detail::call<rules::einsum>(detail::spread<detail::PatternText, Equation>(), symshape::list(operands...));
 }
 
+/// The same for an equation that is known only at run time.
 template <ShapeLike... Operands>
 constexpr auto einsum(std::string_view equation, const Operands&... operands) {
   return detail::call<rules::einsum>(equation, symshape::list(operands...));
@@ -72,6 +76,8 @@ constexpr auto einsum(std::string_view equation, const Operands&... operands) {
   constexpr auto function(const X& x, std::string_view pattern, const NamedSize<Names, Given>&... given) {             \
     return detail::call<rules::rule>(x, pattern, symshape::list(given.name...), symshape::list(given.size...));        \
   }
+/// As in einops: `rearrange<"b (h d) -> b h d">(x, named<"h">(size))`, or `rearrange(x, text, named("h", size))`.
+/// `rearrange` keeps every axis, `reduce` may drop some, and `repeat` may add some.
 SYMSHAPE_PATTERN_OP(rearrange, rearrange)
 SYMSHAPE_PATTERN_OP(reduce, reduce_by_pattern)
 SYMSHAPE_PATTERN_OP(repeat, repeat)

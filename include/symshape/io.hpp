@@ -18,6 +18,7 @@ concept Printable = DimExpr<T> || IsTypedShape<T> || ClaimType<T> || std::derive
 
 }  // namespace detail
 
+/// Writes a dimension, shape, claim, fact, verdict or `Bindings` as `to_string` does.
 template <detail::Printable T>
 std::ostream& operator<<(std::ostream& out, const T& value) {
   return out << symshape::to_string(value);
@@ -26,6 +27,7 @@ std::ostream& operator<<(std::ostream& out, const T& value) {
 }  // namespace symshape
 
 #ifdef __cpp_lib_format
+/// Lets `std::format` take the same types, with a string's format options.
 template <symshape::detail::Printable T>
 struct std::formatter<T, char> : std::formatter<std::string, char> {
   template <class FormatContext>

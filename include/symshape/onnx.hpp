@@ -9,7 +9,7 @@
 
 namespace symshape::onnx {
 
-/// The model must outlive the result.
+/// Infers every value of the model with the built-in ops. The model must outlive the result.
 inline Inference infer(const Model& model, const InferenceOptions& options = {}) {
   return symshape::infer(model.graph(), op_table(), options);
 }

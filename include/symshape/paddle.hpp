@@ -9,7 +9,7 @@
 
 namespace symshape::paddle {
 
-/// The program must outlive the result.
+/// Infers every value of the program with the built-in ops. The program must outlive the result.
 inline Inference infer(const Program& program, const InferenceOptions& options = {}) {
   return symshape::infer(program.graph(), op_table(), options);
 }

@@ -5,6 +5,7 @@
 
 namespace symshape {
 
+/// The sum, difference, negation and product, in normal form. Overflow gives an invalid Dim.
 constexpr Dim operator+(const Dim& a, const Dim& b) { return detail::add_scaled(a, b, 1); }
 constexpr Dim operator-(const Dim& a, const Dim& b) { return detail::add_scaled(a, b, -1); }
 constexpr Dim operator-(const Dim& a) { return detail::scaled(a, -1); }
@@ -14,6 +15,7 @@ constexpr Dim operator/(const Dim& a, const Dim& b) { return detail::floor_divid
 /// The remainder of floor division, with the divisor's sign.
 constexpr Dim operator%(const Dim& a, const Dim& b) { return detail::floor_modulo(a, b); }
 
+/// The lesser and the greater of two values. Where the order is evident, the result is that operand.
 constexpr Dim min(const Dim& a, const Dim& b) { return detail::select(Kind::min, a, b); }
 constexpr Dim max(const Dim& a, const Dim& b) { return detail::select(Kind::max, a, b); }
 /// The size that two sizes broadcast to. Defined where they are equal or either is 1.

@@ -13,6 +13,7 @@
 
 namespace symshape {
 
+/// What an expression is at its root. `integer` is a constant, and `invalid` the result of a failed operation.
 enum class Kind : std::uint8_t { integer, add, mul, symbol, floor_div, mod, min, max, broadcast, invalid };
 
 /// A plain integer, known at run time.
@@ -47,11 +48,14 @@ struct Term {
 
 }  // namespace detail
 
+/// A run-time integer expression, such as `(T - 400)//160 + 1`; 0 by default. It is always in normal form, so most
+/// spellings of one value compare equal. Copies share an immutable tree, and are cheap.
 class Dim : public detail::Term {
  public:
-  using is_dim_expr = void;
+  using is_dim_expr = void;  // Marks the type as a `DimExpr`.
 
   constexpr Dim() = default;
+  /// A constant, from a plain integer or from `c<N>` and its like. A value above INT64_MAX gives an invalid Dim.
   template <Integer T>
   constexpr Dim(T value) : Term{static_cast<std::int64_t>(value), nullptr} {
     if constexpr (std::is_unsigned_v<T> && sizeof(T) == sizeof(std::int64_t)) {
@@ -66,6 +70,7 @@ class Dim : public detail::Term {
   /// An unknown integer of either sign.
   static constexpr Dim signed_symbol(std::string_view name);
 
+  /// Copies share the tree, and the last of them frees it.
   constexpr Dim(const Dim& other);
   constexpr Dim(Dim&& other) noexcept : Term{other.scale, other.node} { other.node = nullptr; }
   constexpr Dim& operator=(const Dim& other);
@@ -76,7 +81,7 @@ class Dim : public detail::Term {
   constexpr void become_overflow();
 };
 
-using Dims = Vector<Dim>;
+using Dims = Vector<Dim>;  // A list of expressions, such as a shape's sizes.
 
 namespace detail {
 
@@ -192,7 +197,7 @@ constexpr u64 mix(u64 seed, u64 value) {
   return product ^ (product >> 29U);
 }
 
-/// Depends on names and structure alone, so it is the same in every run and at every stage.
+/// Depends on names and structure alone, so it is the same in every run, and in the compiler.
 constexpr u64 hash_of(const Dim& dim) {
   return mix(dim.node != nullptr ? dim.node->hash : 0, static_cast<u64>(dim.scale));
 }

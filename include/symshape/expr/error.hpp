@@ -13,7 +13,7 @@ namespace symshape {
 /// Shapes that do not fit, or input that cannot be used. `what()` is one line that names the cause.
 class ShapeError : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  using std::runtime_error::runtime_error;  // Takes the message.
 };
 
 namespace detail {

@@ -66,16 +66,19 @@ constexpr Evaluation evaluate_with(const Dim& dim, Find&& find) {
 /// Values for symbols, by name.
 class Bindings {
  public:
+  /// One stored value.
   struct Entry {
-    Dim symbol;
-    std::int64_t value = 0;
+    Dim symbol;              // Has the name.
+    std::int64_t value = 0;  // What the name stands for.
   };
+  /// A name and its value, as the constructor takes them.
   struct Named {
-    std::string_view name;
-    std::int64_t value = 0;
+    std::string_view name;   // A symbol's name.
+    std::int64_t value = 0;  // What it stands for.
   };
 
   constexpr Bindings() = default;
+  /// From pairs: `Bindings{{"B", 8}, {"T", 16000}}`. Of two values for one name, the last counts.
   constexpr Bindings(std::initializer_list<Named> values) {
     for (const Named& named : values) set(named.name, named.value);
   }
@@ -87,13 +90,13 @@ class Bindings {
     entries_[index].value = value;
   }
 
-  /// Null where the name has no value.
+  /// Points to the name's value, or is null where it has none.
   [[nodiscard]] constexpr const std::int64_t* find(std::string_view name) const {
     const std::size_t index = position(name);
     return holds(index, name) ? &entries_[index].value : nullptr;
   }
 
-  /// Sorted by name.
+  /// All the values, sorted by name.
   [[nodiscard]] constexpr const Vector<Entry>& entries() const { return entries_; }
 
   /// The same as `evaluate(dim, *this)`.
@@ -120,7 +123,7 @@ class Bindings {
   Vector<Entry> entries_;
 };
 
-/// `B = 8, T = 16000`.
+/// The values as text: `B = 8, T = 16000`.
 inline std::string to_string(const Bindings& bindings) {
   std::string text;
   for (const Bindings::Entry& entry : bindings.entries()) {
@@ -157,6 +160,7 @@ constexpr Evaluation try_evaluate(const Dim& dim, const Bindings& bindings) {
 
 }  // namespace detail
 
+/// The expression's value where its symbols have these values.
 /// Throws for an unbound symbol, a negative size, overflow, a zero divisor or sizes that do not broadcast.
 constexpr std::int64_t evaluate(const Dim& dim, const Bindings& bindings) {
   const detail::Evaluation result = detail::try_evaluate(dim, bindings);

@@ -5,7 +5,7 @@
 
 namespace symshape {
 
-/// Past either limit an expression is invalid. They also bound every recursion over a tree.
+/// An expression with more nodes or more levels than these is invalid. That also bounds every recursion over a tree.
 inline constexpr std::uint32_t max_expression_nodes = 100'000;
 inline constexpr std::uint32_t max_expression_depth = 200;
 

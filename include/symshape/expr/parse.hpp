@@ -164,7 +164,8 @@ class ExpressionParser {
 
 }  // namespace detail
 
-/// Names are sizes, except those of the symbols in `known`. Throws with the column of the first mistake.
+/// Reads Python text such as `(T - 400)//160 + 1`. Names are sizes, except those of the symbols in `known`.
+/// Throws with the column of the first mistake.
 constexpr Dim parse_dim(std::string_view text, const Dims& known = {}) {
   detail::ExpressionParser parser(text, known);
   Dim result = parser.expression();

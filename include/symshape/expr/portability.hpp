@@ -7,7 +7,8 @@
 #define SYMSHAPE_HOST_DEVICE
 #endif
 
-// Goes before a host-device template that some arguments, which only the host can have, send into host code.
+// Goes before a host-device template that calls host code for some arguments. Only the host can pass those, so
+// nvcc's check is turned off.
 #ifdef __NVCC__
 #define SYMSHAPE_MAY_CALL_HOST _Pragma("nv_exec_check_disable")
 #else
@@ -21,7 +22,7 @@
 #define SYMSHAPE_CONSTANT inline constexpr
 #endif
 
-// For the generated size arithmetic, which must dissolve into its caller on the host and on the device.
+// For the generated size arithmetic, which must be inlined into its caller on the host and on the device.
 #define SYMSHAPE_INLINE [[gnu::always_inline]] SYMSHAPE_HOST_DEVICE
 
 #define SYMSHAPE_COLD [[gnu::cold, gnu::noinline]]

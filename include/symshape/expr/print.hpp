@@ -90,6 +90,7 @@ inline void print(std::string& out, const Dim& dim) {
 
 }  // namespace detail
 
+/// The expression as Python text, which `parse_dim` reads back.
 inline std::string to_string(const Dim& dim) {
   std::string text;
   detail::print(text, dim);

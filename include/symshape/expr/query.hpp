@@ -57,17 +57,19 @@ constexpr void collect_symbols(const Dim& dim, Dims& symbols) {
 
 }  // namespace detail
 
+/// The operation at the expression's root. A multiple such as `2*B` is a `mul`.
 constexpr Kind kind(const Dim& dim) {
   if (dim.node == nullptr) return Kind::integer;
   return dim.scale == 1 ? dim.node->kind : Kind::mul;
 }
 
+/// Whether the expression is a plain number, with no symbols.
 constexpr bool is_constant(const Dim& dim) { return dim.node == nullptr; }
 
 /// False after an overflow, a zero divisor, an impossible broadcast, a bad name or a passed limit.
 constexpr bool is_valid(const Dim& dim) { return !detail::is_invalid(dim); }
 
-/// Throws unless the expression is a constant.
+/// The number that a constant expression is. Throws for any other expression.
 constexpr std::int64_t constant_value(const Dim& dim) {
   if (dim.node != nullptr) {
     detail::raise(is_valid(dim) ? "the expression is not a constant" : detail::describe(dim.node->defect));
@@ -80,7 +82,7 @@ constexpr std::string_view symbol_name(const Dim& dim) {
   return detail::is(dim, Kind::symbol) ? detail::name_of(*dim.node) : std::string_view();
 }
 
-/// A product lists its coefficient first, and a sum its constant last.
+/// The operands of the root operation, if any. A product lists its coefficient first, and a sum its constant last.
 constexpr Dims operands(const Dim& dim) {
   if (dim.node == nullptr) return {};
   if (dim.scale == 1) return dim.node->operands;
@@ -90,14 +92,14 @@ constexpr Dims operands(const Dim& dim) {
   return factors;
 }
 
-/// Each symbol once, sorted by name.
+/// The symbols in the expression, each once, sorted by name.
 constexpr Dims free_symbols(const Dim& dim) {
   Dims symbols;
   detail::collect_symbols(dim, symbols);
   return symbols;
 }
 
-/// Equal for equal normal forms, in every run and at every stage.
+/// A hash that is equal for equal normal forms, in every run and in the compiler.
 constexpr std::uint64_t hash_value(const Dim& dim) { return detail::hash_of(dim); }
 
 }  // namespace symshape

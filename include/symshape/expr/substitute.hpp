@@ -26,9 +26,10 @@ constexpr Dim replace(const Dim& dim, u64 symbol_mask, Find&& find) {
 
 }  // namespace detail
 
+/// One step of `substitute`: `value` takes the place of `symbol`.
 struct Replacement {
-  Dim symbol;
-  Dim value;
+  Dim symbol;  // A bare symbol; anything else replaces nothing.
+  Dim value;   // Any expression.
 };
 
 /// Replaces the symbols all at once. A size must be replaced by something that is not negative.
@@ -42,6 +43,7 @@ constexpr Dim substitute(const Dim& dim, const Vector<Replacement>& replacements
   });
 }
 
+/// The same for one symbol.
 constexpr Dim substitute(const Dim& dim, const Dim& symbol, const Dim& value) {
   return substitute(dim, Vector<Replacement>(1, Replacement{symbol, value}));
 }

@@ -12,9 +12,10 @@ namespace symshape {
 template <class T>
 class Vector {
  public:
-  using value_type = T;
+  using value_type = T;  // The type of an item.
 
   constexpr Vector() = default;
+  /// Makes `count` default items, `count` copies of a value, or the listed items.
   constexpr explicit Vector(std::size_t count) : items_(count != 0 ? new T[count]() : nullptr) {
     size_ = capacity_ = static_cast<std::uint32_t>(count);
   }
@@ -25,6 +26,7 @@ class Vector {
     T* target = items_;
     for (const T& item : items) *target++ = item;
   }
+  /// A copy has items of its own, and a move leaves the source empty.
   constexpr Vector(const Vector& other) : Vector(other.size_) {
     for (std::uint32_t i = 0; i < size_; ++i) items_[i] = other.items_[i];
   }
@@ -54,6 +56,7 @@ class Vector {
     if (items_ != nullptr) delete[] items_;
   }
 
+  /// These read as `std::vector`'s do, and check no bounds.
   [[nodiscard]] constexpr std::size_t size() const { return size_; }
   [[nodiscard]] constexpr bool empty() const { return size_ == 0; }
   constexpr T& operator[](std::size_t index) { return items_[index]; }
@@ -65,6 +68,7 @@ class Vector {
   constexpr T& back() { return items_[size_ - 1]; }
   [[nodiscard]] constexpr const T& back() const { return items_[size_ - 1]; }
 
+  /// From here to `resize`, these act as `std::vector`'s do. Growing may move the items.
   constexpr void reserve(std::size_t capacity) {
     if (capacity <= capacity_) return;
     T* const items = new T[capacity];
@@ -91,11 +95,13 @@ class Vector {
     while (size_ < size) items_[size_++] = T();
   }
 
+  /// Inserts the item so that it has this index, which is at most `size()`.
   constexpr void insert_at(std::size_t index, T item) {
     push_back(T());
     for (std::size_t i = size_ - 1; i > index; --i) items_[i] = static_cast<T&&>(items_[i - 1]);
     items_[index] = static_cast<T&&>(item);
   }
+  /// Removes the item at this index, and moves the later ones down.
   constexpr void erase_at(std::size_t index) {
     for (std::size_t i = index; i + 1 < size_; ++i) items_[i] = static_cast<T&&>(items_[i + 1]);
     pop_back();
@@ -107,8 +113,10 @@ class Vector {
     while (index < size_ && !(items_[index] == item)) ++index;
     return index;
   }
+  /// Whether an item equals it.
   [[nodiscard]] constexpr bool contains(const T& item) const { return index_of(item) != size_; }
 
+  /// Whether both have equal items in the same order.
   friend constexpr bool operator==(const Vector& a, const Vector& b) {
     if (a.size_ != b.size_) return false;
     for (std::uint32_t i = 0; i < a.size_; ++i) {

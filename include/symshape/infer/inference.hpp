@@ -16,15 +16,17 @@
 
 namespace symshape {
 
+/// What the caller knows about a graph's inputs, beyond what the graph declares.
 struct InferenceOptions {
+  /// A shape for the graph's input of this name.
   struct Input {
-    std::string name;
-    Shape shape;
+    std::string name;  // As the graph has it.
+    Shape shape;       // Its symbols become input symbols.
   };
 
   /// Shapes to use in place of the declared ones.
   std::vector<Input> inputs = {};
-  /// Values for some or all input symbols, by alias or by the file's spelling.
+  /// Values for some or all input symbols, by the symbol's name or by the file's spelling of it.
   Bindings bindings = {};
   /// Facts about the input symbols.
   std::vector<Claim> facts = {};
@@ -32,7 +34,8 @@ struct InferenceOptions {
   bool trust_declared = false;
 };
 
-/// Lives outside the graph. The graph and the table must outlive it.
+/// What is known of every value of a graph, and what the graph needs of its inputs; `infer` makes one.
+/// It changes nothing in the graph. The graph and the table must outlive it.
 class Inference final : private detail::BlockRunner {
  public:
   /// Names the input sizes and applies the options; throws for one that does not fit the graph. Infers nothing yet.
@@ -50,22 +53,24 @@ class Inference final : private detail::BlockRunner {
     infer_node(node);
   }
 
-  [[nodiscard]] const Graph& graph() const { return *graph_; }
-  /// A value in a loop's body is described for every trip.
+  [[nodiscard]] const Graph& graph() const { return *graph_; }  // The graph that is inferred.
+  /// What is known of the value. One in a loop's body is described for every trip.
   [[nodiscard]] const Tensor& operator[](ValueIndex value) const { return tensors_[position_of(value)]; }
-  /// Throws if no value has the name.
+  /// The same by name. Throws if no value has the name.
   [[nodiscard]] const Tensor& operator[](std::string_view name) const {
     const ValueIndex value = graph_->find_value(name);
     if (value == ValueIndex::none) detail::raise("no value is named " + detail::quoted(name));
     return (*this)[value];
   }
+  /// Replaces what is known of the value. Nodes that were already inferred are not run again.
   void set(ValueIndex value, Tensor tensor) {
     catch_up();
     tensors_[position_of(value)] = std::move(tensor);
   }
 
+  /// The symbols that stand for the sizes of the graph's inputs.
   [[nodiscard]] const std::deque<InputSymbol>& input_symbols() const { return symbols_.list(); }
-  /// The options' bindings, by alias.
+  /// The options' bindings, under the symbols' own names, even where the options used the file's spelling.
   [[nodiscard]] const Bindings& bindings() const { return bindings_; }
   /// The nodes that cannot run, and those that left a size unknown.
   [[nodiscard]] const std::vector<Clash>& clashes() const { return findings_.clashes; }
@@ -77,9 +82,9 @@ class Inference final : private detail::BlockRunner {
 
   /// What the graph needs of its input symbols in order to run at all, reduced to a minimal list.
   [[nodiscard]] Vector<Requirement> constraints() const;
-  /// The corners that were assumed away, reduced in the same way. The shapes are right wherever these hold.
+  /// The edge cases that were assumed not to occur, reduced in the same way. The shapes are right wherever these hold.
   [[nodiscard]] Vector<Fact> assumptions() const;
-  /// The options' facts, by alias and with the bindings applied.
+  /// The options' facts, over the input symbols and with the bindings applied.
   [[nodiscard]] const std::vector<Claim>& given_facts() const { return given_; }
   /// The value's declared type over the input symbols, with the bindings applied. Other names are `unnamed_size()`.
   [[nodiscard]] Tensor declared(ValueIndex value) const {
@@ -89,13 +94,13 @@ class Inference final : private detail::BlockRunner {
   /// The size with the bindings applied.
   [[nodiscard]] Dim bound(const Dim& dim) const;
 
-  // For the library's own passes.
+  // For the library's own passes: the table of input symbols, and the state that the ops share.
   [[nodiscard]] const detail::InputSymbols& symbols() const { return symbols_; }
   [[nodiscard]] const detail::Findings& findings() const { return findings_; }
   detail::Findings& findings() { return findings_; }
 
  private:
-  /// What a call of `infer_node` works in. They are kept between calls, one for each level of nesting.
+  /// The buffers of one call of `infer_node`. They are kept between calls, one set for each level of nesting.
   struct Frame {
     NodeIndex node = NodeIndex::none;
     std::vector<Tensor*> inputs;

@@ -244,7 +244,7 @@ inline void Inference::call_function(OpCall& call, const Function& function) {
   const std::size_t losses = findings_.losses.size();
   const std::size_t clashes = findings_.clashes.size();
   std::vector<Tensor> outputs = run_block(function.body, inputs);
-  // The body is shared, so what happened in it is told of this call.
+  // All calls share the body, so its losses and clashes are reported at the calling node.
   const auto move_to_call = [&](auto& events, std::size_t first) {
     for (auto& event : std::span(events).subspan(first)) {
       if (event.why.size() < 400) event.why = "in its body, at " + describe(*graph_, event.node) + ": " + event.why;

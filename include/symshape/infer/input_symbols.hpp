@@ -13,11 +13,12 @@
 
 namespace symshape {
 
+/// A symbol that stands for a size of one of the graph's inputs.
 struct InputSymbol {
-  Dim symbol;
+  Dim symbol;            // Its name is always an identifier.
   std::string spelling;  // As the file has it; empty for a size without a name.
   ValueIndex input;      // Where it first occurs.
-  std::size_t axis;
+  std::size_t axis;      // The axis there; `max_rank` for a sequence's length.
 };
 
 namespace detail {

@@ -10,6 +10,7 @@
 
 namespace symshape {
 
+/// How much inference has found out about a value.
 enum class Resolution : std::uint8_t {
   exact,           // The type, and every size over the input symbols alone.
   data_dependent,  // What is missing depends on tensor data.
@@ -32,7 +33,7 @@ inline bool is_exact(const Tensor& tensor, const InputSymbols& symbols) {
 
 }  // namespace detail
 
-/// For each value of the graph, by position.
+/// The `Resolution` of each value of the graph, indexed by `position_of(value)`.
 inline std::vector<Resolution> resolutions(const Inference& inference) {
   const Graph& graph = inference.graph();
   std::vector<bool> is_culprit(graph.node_count());

@@ -12,7 +12,7 @@ namespace symshape {
 /// An element type by its DLPack code and width, for those that C++ has no name for: `DLElement<kDLBfloat, 16>`.
 template <std::uint8_t Code, std::uint8_t Bits, std::uint16_t Lanes = 1>
 struct DLElement {
-  static constexpr DLDataType type{Code, Bits, Lanes};
+  static constexpr DLDataType type{Code, Bits, Lanes};  // As a `DLTensor` states it.
 };
 
 namespace detail {
@@ -39,6 +39,7 @@ constexpr DLDataType dl_type_of() {
 
 }  // namespace detail
 
+/// Lets `match` read a `DLTensor`: its sizes, its strides and its element type.
 template <>
 struct TensorTraits<DLTensor> {
   static constexpr int rank(const DLTensor& tensor) { return tensor.ndim; }

@@ -6,6 +6,7 @@
 
 namespace symshape {
 
+/// A type with the interface of `std::extents`.
 template <class T>
 concept MdExtents = requires(const T& extents) {
   typename T::index_type;
@@ -15,6 +16,7 @@ concept MdExtents = requires(const T& extents) {
 }
 &&!requires { typename T::extents_type; };
 
+/// A type with the interface of `std::mdspan`.
 template <class T>
 concept MdSpan = MdExtents<typename T::extents_type> && requires(const T& span) {
   span.mapping();
@@ -54,6 +56,7 @@ SYMSHAPE_INLINE constexpr auto make_extents([[maybe_unused]] const Tuple<Ds...>&
 
 }  // namespace detail
 
+/// Lets `match` read extents. The compiler checks the static ones.
 template <MdExtents Extents>
 struct TensorTraits<Extents> {
   SYMSHAPE_INLINE static constexpr std::size_t rank(const Extents& /*extents*/) { return Extents::rank(); }
@@ -65,6 +68,7 @@ struct TensorTraits<Extents> {
   }
 };
 
+/// Lets `match` read an mdspan: its extents, its strides and its element type.
 template <MdSpan Span>
 struct TensorTraits<Span> {
   SYMSHAPE_INLINE static constexpr std::size_t rank(const Span& /*span*/) { return Span::rank(); }
@@ -86,7 +90,7 @@ struct TensorTraits<Span> {
   }
 };
 
-/// Static extents become constants, and dynamic ones plain integers.
+/// The typed shape with these extents. Static ones become constants, and dynamic ones plain integers.
 template <MdExtents Extents>
 SYMSHAPE_INLINE constexpr auto from_extents(const Extents& extents) {
   return detail::call<detail::checked_sizes>(TensorTraits<Extents>::sizes(extents));

@@ -51,7 +51,7 @@ class DotWriter {
   static std::string id_of(NodeIndex node) { return "n" + std::to_string(position_of(node)); }
   static std::string id_of(ValueIndex value) { return "v" + std::to_string(position_of(value)); }
 
-  /// Weights and constants would be most of the picture.
+  /// Whether the node only makes a weight or a constant. Those would be most of the picture.
   [[nodiscard]] bool is_hidden(NodeIndex node) const {
     if (!graph_.inputs(node).empty() || graph_.outputs(node).size() != 1 || clashes_.contains(node)) return false;
     const ValueIndex output = graph_.outputs(node)[0];
@@ -110,6 +110,7 @@ class DotWriter {
 
 }  // namespace detail
 
+/// The graph in Graphviz's language, with each value's type on its edges.
 /// Lost shapes are dashed orange, data-dependent ones dotted blue, and clashes red. Constants are left out.
 inline std::string to_dot(const Inference& inference) { return detail::DotWriter(inference).write(); }
 

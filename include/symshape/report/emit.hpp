@@ -167,7 +167,8 @@ class HeaderWriter {
 
 }  // namespace detail
 
-/// A header with the namespaces `sizes`, `inputs` and `outputs`, and the shape `requirements`, inside `name_space`.
+/// The text of a C++ header with the graph's shapes as typed ones. Inside `name_space` it has the namespaces `sizes`,
+/// `inputs` and `outputs`, and the shape `requirements`.
 inline std::string to_cpp_header(const Inference& inference, std::string_view name_space) {
   return detail::HeaderWriter(inference).write(name_space);
 }

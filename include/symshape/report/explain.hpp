@@ -160,7 +160,8 @@ inline std::string source_of(const Graph& graph, const Origin& origin) {
   return origin.fault != nullptr ? "the inputs" : "the given facts";
 }
 
-/// `source(std::size_t)` names what a constraint comes from.
+/// Lists the constraints that the values break, and the nearest values that would work. `source(i)` names what
+/// constraint i comes from.
 template <class Source>
 std::string explain_refusal(const Vector<Requirement>& constraints, const Bindings& values, Source source) {
   std::string text;

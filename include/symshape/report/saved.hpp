@@ -13,64 +13,71 @@
 
 namespace symshape {
 
+/// An inference's results as plain data, which needs no graph. It can be saved, loaded and used as a `ShapeAnalysis`.
 class SavedAnalysis {
  public:
+  /// A symbol that the shapes or the facts use.
   struct Symbol {
-    Dim symbol;
-    std::string spelling = {};  // As the model has it.
-    std::string input = {};     // Where it first occurs, with `axis`.
-    std::size_t axis = 0;
-    bool is_input = false;  // Or else it depends on data.
-    std::optional<std::int64_t> bound_value = {};
+    Dim symbol;                                    // As the expressions have it.
+    std::string spelling = {};                     // As the model has it.
+    std::string input = {};                        // Where it first occurs, with `axis`.
+    std::size_t axis = 0;                          // The axis of that input.
+    bool is_input = false;                         // Or else it depends on data.
+    std::optional<std::int64_t> bound_value = {};  // Its value, if the options bound it.
   };
-  /// The elements of small tensors are not kept.
+  /// One value of the graph. The elements of small tensors are not written to a file.
   struct Value {
-    std::string name;
-    Tensor tensor;
-    bool is_in_main_block = true;
+    std::string name;              // As the graph has it.
+    Tensor tensor;                 // Its type and shape.
+    bool is_in_main_block = true;  // False inside a branch, a loop or a function.
   };
+  /// Why a statement is in the list.
   enum class Role : std::uint8_t {
     given,       // By the user.
     constraint,  // On the input symbols, for the graph to run at all.
-    assumption,  // One of the corners that a front end may assume away.
+    assumption,  // An edge case that inference assumed not to occur.
     bound,       // About a size that depends on data.
   };
+  /// A fact about the symbols.
   struct Statement {
-    Claim claim;
-    Role role = Role::given;
-    // Its origin.
+    Claim claim;              // What holds.
+    Role role = Role::given;  // Why it is listed.
+    // Where it comes from: the node, and the fault's two texts and axis. Empty or -1 where that does not apply.
     std::string node = {};
     std::string op = {};
     std::string problem = {};
     std::int32_t axis = -1;
   };
 
-  std::vector<Symbol> symbols;
-  std::vector<Value> values;  // By ValueIndex.
-  std::vector<ValueIndex> inputs;
-  std::vector<ValueIndex> outputs;
-  std::vector<Statement> facts;
+  std::vector<Symbol> symbols;      // Those of the inputs first.
+  std::vector<Value> values;        // By ValueIndex.
+  std::vector<ValueIndex> inputs;   // The graph's inputs.
+  std::vector<ValueIndex> outputs;  // The graph's outputs.
+  std::vector<Statement> facts;     // In the order in which to check them.
 
   SavedAnalysis() = default;
-  /// Of a graph that has been inferred. Throws if its shapes contradict each other.
+  /// Copies the results of a graph that has been inferred. Throws if its shapes contradict each other.
   explicit SavedAnalysis(const Inference& inference);
 
+  /// The value's type. Of an index that is out of range, nothing is known.
   [[nodiscard]] Tensor tensor(ValueIndex value) const {
     return position_of(value) < values.size() ? values[position_of(value)].tensor : Tensor();
   }
-  /// Throws if no value of the main block has the name.
+  /// The same by name. Throws if no value of the main block has the name.
   [[nodiscard]] Tensor tensor(std::string_view name) const {
     for (const Value& value : values) {
       if (value.name == name && value.is_in_main_block) return value.tensor;
     }
     detail::raise("no value is named " + detail::quoted(name));
   }
+  /// Proves or refutes a claim from the saved facts.
   Verdict verdict(const Claim& claim) {
     while (known_.mark() < facts.size()) known_.add(facts[known_.mark()].claim);
     return detail::full_solver.decide(known_, claim);
   }
 
-  /// Over the input symbols that are not bound, in their order. Shape i is that of value i, and guard i is fact i.
+  /// A plan that evaluates every shape. It takes the input symbols that are not bound, in their order.
+  /// Shape i is that of value i, and guard i is fact i.
   /// A sequence's shape is its length and then its items' sizes. Values inside blocks, which may never run, are empty.
   [[nodiscard]] ShapePlan plan() const {
     Dims free;

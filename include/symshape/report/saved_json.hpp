@@ -15,6 +15,7 @@
 
 namespace symshape {
 
+/// The version of the format that is written, and the newest that is read.
 inline constexpr std::int64_t saved_analysis_version = 1;
 
 namespace detail::saving {
@@ -181,7 +182,7 @@ inline void check_depth(const Json& json, int levels_left = 8) {
 
 }  // namespace detail::saving
 
-/// The same analysis always gives the same bytes.
+/// The analysis as JSON text. The same analysis always gives the same bytes.
 inline std::string to_json(const SavedAnalysis& saved) {
   using namespace detail::saving;
   Json body{{"symbols", Json::array()},
@@ -205,7 +206,7 @@ inline std::string to_json(const SavedAnalysis& saved) {
          '\n';
 }
 
-/// Throws for text that is damaged, of a newer version, or no saved analysis.
+/// Reads what `to_json` wrote. Throws for text that is damaged, of a newer version, or no saved analysis.
 inline SavedAnalysis parse_analysis(std::string_view text) {
   using namespace detail::saving;
   const Json json = Json::parse(text, nullptr, false);
@@ -227,13 +228,14 @@ inline SavedAnalysis parse_analysis(std::string_view text) {
   }
 }
 
-/// Replaces the file atomically.
+/// Writes the analysis to a file as JSON, and replaces any old file atomically.
 inline void save_analysis(const SavedAnalysis& saved, const std::string& path) {
   const std::string text = to_json(saved);
   const std::string_view pieces[] = {text};
   detail::write_file(path, pieces);
 }
 
+/// Reads what `save_analysis` wrote. Throws, with the path and the cause, for a file that cannot be used.
 inline SavedAnalysis load_analysis(const std::string& path) {
   const detail::SharedBytes file = detail::read_file(path);
   try {

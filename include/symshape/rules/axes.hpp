@@ -53,7 +53,7 @@ constexpr Shape squeeze(Context& context, const Shape& x, const Axes& axes) {
   return dims;
 }
 
-/// Adds sizes of 1 at the axes, which count in the result.
+/// Adds sizes of 1 at the axes, which are positions in the result.
 constexpr Shape unsqueeze(Context& context, const Shape& x, const Axes& axes) {
   const std::size_t rank = x.rank() + axes.size();
   Vector<bool> chosen;

@@ -160,7 +160,7 @@ constexpr Shape apply_pattern(Context& context, const Shape& x, std::string_view
 
 namespace rules {
 
-/// Both sides have the same axes.
+/// Regroups and reorders axes by an einops pattern, whose two sides have the same axes.
 constexpr Shape rearrange(Context& context, const Shape& x, std::string_view pattern, const Dims& names,
                           const Dims& sizes) {
   return detail::apply_pattern(
@@ -168,7 +168,7 @@ constexpr Shape rearrange(Context& context, const Shape& x, std::string_view pat
       {false, false, fault::rearrange_rank_differs, fault::rearrange_size_differs, fault::rearrange_size_not_multiple});
 }
 
-/// The output may leave axes out.
+/// As `rearrange`, but the output may leave axes out.
 constexpr Shape reduce_by_pattern(Context& context, const Shape& x, std::string_view pattern, const Dims& names,
                                   const Dims& sizes) {
   return detail::apply_pattern(
@@ -176,7 +176,7 @@ constexpr Shape reduce_by_pattern(Context& context, const Shape& x, std::string_
       {true, false, fault::reduce_rank_differs, fault::reduce_size_differs, fault::reduce_size_not_multiple});
 }
 
-/// The output may have new axes.
+/// As `rearrange`, but the output may have new axes.
 constexpr Shape repeat(Context& context, const Shape& x, std::string_view pattern, const Dims& names,
                        const Dims& sizes) {
   return detail::apply_pattern(

@@ -65,8 +65,8 @@ struct EinsumSizes {
 
 namespace rules {
 
-/// As NumPy's: a size of 1 broadcasts between operands, and without `->` the output has the ellipsis and then the
-/// letters that occur once, in order. An ellipsis that the output leaves out is summed over.
+/// Einstein summation, as NumPy's: a size of 1 broadcasts between operands, and without `->` the output has the
+/// ellipsis and then the letters that occur once, in order. An ellipsis that the output leaves out is summed over.
 constexpr Shape einsum(Context& context, std::string_view equation, const Shapes& operands) {
   const detail::PatternParser parsed(context, equation, true);
   if (parsed.inputs.size() != operands.size()) {

@@ -38,7 +38,7 @@ constexpr Shape space_to_depth(Context& context, const Shape& x, const Dim& bloc
   return Dims{x[0], x[1] * block * block, x[2] / block, x[3] / block};
 }
 
-/// The grid is `[batch, output sizes..., spatial axes]`.
+/// Samples `x` at a grid `[batch, output sizes..., spatial axes]`, and gives `[batch, channels, output sizes...]`.
 constexpr Shape grid_sample(Context& context, const Shape& x, const Shape& grid) {
   if (!detail::need_rank_at_least(context, x, 3, fault::grid_sample_wrong_rank)) return {};
   if (!detail::need_rank(context, grid, x.rank(), fault::grid_sample_wrong_rank)) return {};

@@ -91,7 +91,7 @@ constexpr Shape gather(Context& context, const Shape& x, const Shape& indices, s
   return detail::spliced(x, index, index + 1, indices.dims());
 }
 
-/// The shape of both the values and their indices.
+/// The `k` largest along the axis, which must have that many. Gives the shape of both the values and their indices.
 constexpr Shape top_k(Context& context, const Shape& x, const Dim& k, std::int64_t axis) {
   std::size_t index = 0;
   if (!detail::resolve_axis(context, axis, x.rank(), fault::top_k_axis_out_of_range, index)) return {};

@@ -63,14 +63,14 @@ constexpr Shape gather_nd(Context& context, const Shape& x, const Shape& indices
   return dims;
 }
 
-/// Writes the slices that `gather_nd` would read.
+/// Writes the slices that `gather_nd` would read, so `updates` must have their shape. Gives the shape of `x`.
 constexpr Shape scatter_nd(Context& context, const Shape& x, const Shape& indices, const Shape& updates) {
   const Shape slices = gather_nd(context, x, indices, 0);
   detail::unify_shapes(context, slices, updates, fault::scatter_updates_have_wrong_shape);
   return x.dims();
 }
 
-/// Adds an axis of size `depth`, which counts in the result.
+/// Adds an axis of size `depth`, at position `axis` of the result.
 constexpr Shape one_hot(Context& context, const Shape& indices, const Dim& depth, std::int64_t axis) {
   std::size_t index = 0;
   if (!detail::resolve_axis(context, axis, indices.rank() + 1, fault::one_hot_axis_out_of_range, index)) return {};

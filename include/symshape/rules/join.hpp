@@ -5,6 +5,7 @@
 
 namespace symshape {
 
+/// The most parts that `split_evenly` makes.
 inline constexpr std::int64_t max_split_parts = 1'000'000;
 
 namespace fault {
@@ -48,6 +49,7 @@ constexpr Dims common_sizes(Context& context, const Shapes& operands, std::size_
 
 namespace rules {
 
+/// Joins shapes along an axis, whose sizes add up. The ranks and all other sizes must be equal.
 constexpr Shape concat(Context& context, const Shapes& operands, std::int64_t axis) {
   if (operands.empty()) context.fail(fault::concat_has_no_operands, 0, 1);
   std::size_t index = 0;
@@ -77,7 +79,7 @@ constexpr Shape stack(Context& context, const Shapes& operands, std::int64_t axi
   return dims;
 }
 
-/// One shape for each section. One section may be -1, and takes what is left.
+/// Cuts the axis into sections that add up to its size, and gives one shape for each. One may be -1, for the rest.
 constexpr Shapes split(Context& context, const Shape& x, const Dims& sections, std::int64_t axis) {
   std::size_t index = 0;
   if (!detail::resolve_axis(context, axis, x.rank(), fault::split_axis_out_of_range, index)) return {};
@@ -104,7 +106,7 @@ constexpr Shapes split(Context& context, const Shape& x, const Dims& sections, s
   return parts;
 }
 
-/// `count` equal parts.
+/// Cuts the axis into `count` equal parts. Its size must be a multiple of `count`.
 constexpr Shapes split_evenly(Context& context, const Shape& x, std::int64_t count, std::int64_t axis) {
   std::size_t index = 0;
   if (!detail::resolve_axis(context, axis, x.rank(), fault::split_axis_out_of_range, index)) return {};
@@ -115,7 +117,7 @@ constexpr Shapes split_evenly(Context& context, const Shape& x, std::int64_t cou
   return Shapes(static_cast<std::size_t>(count), detail::with_size(x, index, x[index] / count));
 }
 
-/// As NumPy's: the counts and the sizes align at the right, and the shorter list gets leading 1s.
+/// Multiplies each size by its count. As in NumPy, the two align at the right, and the shorter gets leading 1s.
 constexpr Shape tile(Context& context, const Shape& x, const Dims& counts) {
   Dims dims(counts.size() > x.rank() ? counts.size() - x.rank() : 0, 1);
   detail::append(dims, x, 0, x.rank());
@@ -126,6 +128,7 @@ constexpr Shape tile(Context& context, const Shape& x, const Dims& counts) {
   return dims;
 }
 
+/// Repeats each element `count` times along the axis, which multiplies that size.
 constexpr Shape repeat_interleave(Context& context, const Shape& x, const Dim& count, std::int64_t axis) {
   std::size_t index = 0;
   if (!detail::resolve_axis(context, axis, x.rank(), fault::repeat_interleave_axis_out_of_range, index)) return {};
@@ -133,7 +136,7 @@ constexpr Shape repeat_interleave(Context& context, const Shape& x, const Dim& c
   return detail::with_size(x, index, x[index] * count);
 }
 
-/// One amount for each axis in both lists. A negative amount crops.
+/// Adds `before[i] + after[i]` to size i. Both lists have one amount for each axis, and a negative amount crops.
 constexpr Shape pad(Context& context, const Shape& x, const Dims& before, const Dims& after) {
   if (before.size() != x.rank() || after.size() != x.rank()) {
     context.fail(fault::pad_amounts_have_wrong_length, (before.size() != x.rank() ? before : after).size(), x.rank());

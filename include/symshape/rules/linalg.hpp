@@ -50,7 +50,7 @@ constexpr Shape diag_embed(Context& context, const Shape& x, const Dim& offset, 
   return dims;
 }
 
-/// The shapes align at the right, and their sizes multiply.
+/// The Kronecker product: the shapes align at the right, and their sizes multiply.
 constexpr Shape kron(Context& /*context*/, const Shape& a, const Shape& b) {
   const Shape& shorter = a.rank() < b.rank() ? a : b;
   Dims dims = (a.rank() < b.rank() ? b : a).dims();
@@ -59,7 +59,7 @@ constexpr Shape kron(Context& /*context*/, const Shape& a, const Shape& b) {
   return dims;
 }
 
-/// `[..., 2]` to `[...]`.
+/// Views pairs of reals as complex numbers: `[..., 2]` to `[...]`.
 constexpr Shape as_complex(Context& context, const Shape& x) {
   if (!detail::need_rank_at_least(context, x, 1, fault::as_complex_rank_too_low)) return {};
   const std::size_t last = x.rank() - 1;
@@ -67,7 +67,7 @@ constexpr Shape as_complex(Context& context, const Shape& x) {
   return detail::spliced(x, last, last + 1, {});
 }
 
-/// `[...]` to `[..., 2]`.
+/// Views complex numbers as pairs of reals: `[...]` to `[..., 2]`.
 constexpr Shape as_real(Context& /*context*/, const Shape& x) {
   return detail::spliced(x, x.rank(), x.rank(), Dims(1, 2));
 }

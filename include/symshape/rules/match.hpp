@@ -77,7 +77,7 @@ constexpr Shape solve_patterns(Context& context, const Dims& names, const Shapes
   return values;
 }
 
-/// Gives the names back, so that the result holds their values.
+/// Needs every actual size to equal its pattern. Gives the names back, so that the result holds their values.
 constexpr Shape check_patterns(Context& context, const Dims& names, const Shapes& patterns, const Shapes& actual) {
   for (std::size_t k = 0; k < patterns.size(); ++k) {
     context.set_node(static_cast<std::int32_t>(k));

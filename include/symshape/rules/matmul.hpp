@@ -12,7 +12,7 @@ inline constexpr Fault matmul_batch_sizes_do_not_broadcast{"matmul", "the batch 
 
 namespace rules {
 
-/// As NumPy's: leading axes broadcast, and a vector's missing axis is not in the result.
+/// The matrix product, as NumPy's: leading axes broadcast, and a vector's missing axis is not in the result.
 /// A transposed operand has its last two axes swapped first; a vector is never transposed.
 constexpr Shape matmul(Context& context, const Shape& a, const Shape& b, bool transpose_a, bool transpose_b) {
   if (!detail::need_rank_at_least(context, a, 1, fault::matmul_rank_too_low)) return {};

@@ -51,7 +51,7 @@ constexpr Dim triangle_size(const Dim& rows, const Dim& columns, const Dim& offs
   return sum_to(rows + offset) - sum_to(offset);
 }
 
-/// Of `a x = b`, where b may be a vector. In the least-squares sense a need not be square.
+/// The shape of x in `a x = b`, where b may be a vector. In the least-squares sense a need not be square.
 constexpr Shape solution(Context& context, const Matrix& a, const Shape& b) {
   if (b.rank() == 1) {
     need_equal(context, a.rows, b[0], fault::solve_rows_differ);
@@ -63,7 +63,7 @@ constexpr Shape solution(Context& context, const Matrix& a, const Shape& b) {
   return Matrix{batch, 0, 0}.with({a.columns, right.columns});
 }
 
-/// The values and the vectors.
+/// The shapes of the eigenvalues and the eigenvectors.
 constexpr std::array<Shape, 2> eigen_factors(Context& context, const Shape& x) {
   const Matrix matrix = square_matrix_of(context, x);
   return {matrix.with({matrix.rows}), matrix.with({matrix.rows, matrix.rows})};

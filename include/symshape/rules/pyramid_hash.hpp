@@ -10,10 +10,11 @@ namespace symshape {
 /// An operand that may be absent.
 struct OptionalShape {
   constexpr OptionalShape() = default;
+  /// An operand that is there.
   constexpr OptionalShape(Shape shape) : shape(static_cast<Shape&&>(shape)), is_present(true) {}
 
-  Shape shape;
-  bool is_present = false;
+  Shape shape;              // Meaningless unless `is_present`.
+  bool is_present = false;  // False for an operand that was left out.
 };
 
 namespace fault {
@@ -71,6 +72,7 @@ constexpr std::array<Shape, 3> pyramid_hash_shapes(Context& context, const SizeN
 
 namespace rules {
 
+/// Hashed n-gram embeddings, as Paddle's op of this name.
 /// Gives `out`, `drop_pos` and `x_temp_out`. The rows of x form sequences, none empty. A sequence of w tokens gives one
 /// row of `out` for each n-gram of 2 to `pyramid_layer` tokens that is kept, and at least one: so 1 to
 /// `w*(pyramid_layer - 1)` rows.

@@ -110,6 +110,7 @@ constexpr Shape reshape_to(Context& context, const Shape& x, Dims target) {
 
 namespace rules {
 
+/// Regroups the elements, whose number must stay the same.
 /// A target that is the constant 0 copies the input's size at that axis, and one target may be -1 to be inferred.
 constexpr Shape reshape(Context& context, const Shape& x, const Dims& target) {
   Dims sizes = target;

@@ -31,7 +31,8 @@ constexpr Dim frame_count(const Dim& size, const Dim& length, const Dim& hop) { 
 
 namespace rules {
 
-/// Axis -1: `[..., T]` to `[..., length, n]`. Axis 0: `[T, ...]` to `[n, length, ...]`. `n = (T - length)//hop + 1`.
+/// Cuts a signal into `n = (T - length)//hop + 1` frames, and needs `T >= length`.
+/// Axis -1: `[..., T]` to `[..., length, n]`. Axis 0: `[T, ...]` to `[n, length, ...]`.
 constexpr Shape frame(Context& context, const Shape& x, const Dim& length, const Dim& hop, std::int64_t axis) {
   if (axis != 0 && axis != -1) context.fail(fault::frame_axis_not_first_or_last, axis, -1);
   if (!detail::need_rank_at_least(context, x, 1, fault::frame_rank_too_low)) return {};
@@ -58,7 +59,8 @@ constexpr Shape overlap_add(Context& context, const Shape& x, const Dim& hop, st
   return detail::spliced(x, first, first + 2, {(x[count_axis] - 1) * hop + x[length_axis]});
 }
 
-/// `[N, T]` and a window `[length]` to `[N, bins, n]`, with `length//2 + 1` bins if one-sided.
+/// The short-time Fourier transform: `[N, T]` and a window `[length]` to `[N, bins, n]`, with n as for `frame`.
+/// There are `length//2 + 1` bins if it is one-sided, and otherwise `length`.
 constexpr Shape stft(Context& context, const Shape& x, const Shape& window, const Dim& length, const Dim& hop,
                      bool one_sided) {
   if (!detail::need_rank(context, x, 2, fault::stft_wrong_rank)) return {};

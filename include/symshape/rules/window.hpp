@@ -94,7 +94,7 @@ constexpr Vector<Window> conv_windows(Context& context, const Shape& x, const Sh
 
 namespace rules {
 
-/// The weight is `[out_channels, channels//groups, kernel...]`.
+/// Convolves `[N, channels, spatial...]` with a weight `[out_channels, channels//groups, kernel...]`.
 constexpr Shape conv(Context& context, const Shape& x, const Shape& weight, const Dims& strides, const Dims& padding,
                      const Dims& dilations, const Dim& groups) {
   const Vector<detail::Window> windows = detail::conv_windows(context, x, weight, strides, padding, dilations, groups);
@@ -113,7 +113,7 @@ constexpr Shape conv(Context& context, const Shape& x, const Shape& weight, cons
   return dims;
 }
 
-/// The weight is `[channels, out_channels//groups, kernel...]`.
+/// The transposed convolution, whose weight is `[channels, out_channels//groups, kernel...]`.
 constexpr Shape conv_transpose(Context& context, const Shape& x, const Shape& weight, const Dims& strides,
                                const Dims& padding, const Dims& output_padding, const Dims& dilations,
                                const Dim& groups) {

@@ -12,7 +12,7 @@ namespace symshape {
 
 /// The caller's name for a size that depends on tensor data. Without one, the context makes a symbol.
 struct SizeName {
-  Dim symbol;
+  Dim symbol;  // A symbol, or 0 for no name.
 };
 
 namespace fault {
@@ -21,16 +21,19 @@ inline constexpr Fault data_dependent_size_out_of_bounds{"shape", "a data-depend
 inline constexpr Fault data_dependent_name_in_use{"shape", "the name for a data-dependent size is already in use"};
 }  // namespace fault
 
+/// What a rule states its needs to. It decides them from its facts, keeps the undecided ones as requirements, and
+/// remembers the first that is refuted.
 class Context {
  public:
+  /// A point to roll back to, as `mark` gives it.
   struct Mark {
-    std::size_t facts = 0;
-    std::size_t requirements = 0;
+    std::size_t facts = 0;         // How many facts there were.
+    std::size_t requirements = 0;  // How many requirements.
   };
 
-  /// Uses the cheap tests alone, and gives fresh symbols names that no other context has.
+  /// Decides only what quick tests can, without the prover. Fresh symbols get names that no other context has.
   constexpr Context() = default;
-  /// Uses the solver, and numbers fresh symbols u0, u1 and so on.
+  /// Decides with the solver, and numbers fresh symbols u0, u1 and so on.
   constexpr explicit Context(const detail::Solver& solver) : solver_(&solver) {}
 
   /// States what the rule needs. A proved need is dropped, and an unknown one becomes a requirement.
@@ -58,6 +61,7 @@ class Context {
     return record_error({never, {&fault, static_cast<std::int32_t>(axis), node_}});
   }
 
+  /// Whether the facts prove or refute the claim. Adds no requirement.
   constexpr Verdict verdict(const Claim& claim) {
     const Verdict evident = detail::glance(claim);
     if (evident != unknown) return evident;
@@ -66,7 +70,7 @@ class Context {
   /// Whether the claim is proved. False may mean unknown.
   constexpr bool holds(const Claim& claim) { return verdict(claim) == proved; }
 
-  /// An expression with the same value under the facts. The cheap tests leave it as it is.
+  /// An expression with the same value under the facts. A context without a solver leaves it as it is.
   constexpr Dim simplify(const Dim& dim) {
     if (solver_ == nullptr || dim.node == nullptr) return dim;
     return solver_->simplify(facts(), dim);
@@ -103,17 +107,19 @@ class Context {
     return (verdict(claim) != refuted && learn(claim, origin)) || record_error({claim, origin});
   }
 
-  /// Facts that are read only when a need is not evident without them, which spares most typed calls the work.
+  /// Sets a function that adds facts when they are first needed. Most typed calls never need them, and so build faster.
   constexpr void defer_facts(void (*load)(Facts&)) {
     load_facts_ = load;
     has_deferred_facts_ = true;
   }
 
+  /// All that is taken as true: the assumptions, and the requirements so far.
   constexpr Facts& facts() {
     if (has_deferred_facts_) load_facts_(facts_);
     has_deferred_facts_ = false;
     return facts_;
   }
+  /// The needs that were neither proved nor refuted, in order.
   [[nodiscard]] constexpr const Vector<Requirement>& requirements() const { return requirements_; }
 
   /// `rollback(mark())` forgets the facts and requirements in between, and the error.
@@ -124,12 +130,12 @@ class Context {
     failed_ = false;
   }
 
-  [[nodiscard]] constexpr bool failed() const { return failed_; }
+  [[nodiscard]] constexpr bool failed() const { return failed_; }  // Whether there is an error.
   /// The first refuted need. Its claim's `left` and `right` are the operands as the rule gave them.
   [[nodiscard]] constexpr const Fact& error() const { return error_; }
-  constexpr void clear_error() { failed_ = false; }
+  constexpr void clear_error() { failed_ = false; }  // Keeps the facts and the requirements.
 
-  /// The graph node that later needs come from.
+  /// Sets the graph node that later needs come from.
   constexpr void set_node(std::int32_t node) { node_ = node; }
 
  private:

@@ -8,7 +8,7 @@
 
 namespace symshape {
 
-/// The claim alone, in Python.
+/// The fact's claim as Python text, without its origin.
 inline std::string to_string(const Fact& fact) { return to_string(fact.claim); }
 
 namespace detail {

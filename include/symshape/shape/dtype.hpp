@@ -8,6 +8,7 @@
 
 namespace symshape {
 
+/// The type of a tensor's elements.
 // clang-format off
 enum class DType : std::uint8_t {
   unknown, boolean, string,
@@ -41,20 +42,21 @@ inline constexpr DTypeTraits dtype_traits[] = {
 
 }  // namespace detail
 
+/// Which family the type is in. `boolean` is no integer, and a complex type is not floating.
 constexpr bool is_signed_integer(DType dtype) { return dtype >= DType::int2 && dtype <= DType::int64; }
 constexpr bool is_integer(DType dtype) { return dtype >= DType::int2 && dtype <= DType::uint64; }
 constexpr bool is_floating(DType dtype) { return dtype >= DType::float4_e2m1fn && dtype <= DType::float64; }
 constexpr bool is_complex(DType dtype) { return dtype >= DType::complex64; }
 
-/// The size of one element; 0 for strings and the unknown type.
+/// The bits of one element; 0 for strings and the unknown type.
 constexpr int bits_of(DType dtype) { return detail::dtype_traits[static_cast<std::size_t>(dtype)].bits; }
 
-/// As NumPy and ml_dtypes spell it, or `string`.
+/// The type's name as NumPy and ml_dtypes spell it, or `string`.
 inline std::string to_string(DType dtype) {
   return std::string(detail::dtype_traits[static_cast<std::size_t>(dtype)].name);
 }
 
-/// `DType::unknown` for any other name than `to_string` gives.
+/// The type with the name that `to_string` gives, or `DType::unknown` for any other name.
 constexpr DType parse_dtype(std::string_view name) {
   for (const detail::DTypeTraits& traits : detail::dtype_traits) {
     if (traits.name == name) return static_cast<DType>(&traits - detail::dtype_traits);

@@ -11,6 +11,7 @@
 
 namespace symshape {
 
+/// A list of axes. In the rules, a negative one counts from the end.
 using Axes = Vector<std::int64_t>;
 
 namespace detail {
@@ -24,13 +25,15 @@ struct ShapeAccess;
 
 }  // namespace detail
 
+/// A shape whose rank and sizes are run-time values. It carries the requirements of the calls that made it, for
+/// `bind` to check.
 class Shape {
  public:
-  using value_type = Dim;
+  using value_type = Dim;  // The type of a size.
 
   /// A scalar.
   constexpr Shape() = default;
-  /// Throws for a negative constant.
+  /// From sizes: `Shape{Dim::symbol("B"), 768}`. Throws for a negative constant.
   constexpr Shape(std::initializer_list<Dim> dims) : dims_(dims) {
     for (std::size_t axis = 0; axis < dims_.size(); ++axis) {
       if (dims_[axis].node == nullptr && dims_[axis].scale < 0) detail::raise_negative_size(axis, dims_[axis].scale);
@@ -55,18 +58,20 @@ class Shape {
   }
   static Shape from_sizes(std::initializer_list<std::int64_t> sizes) { return from_sizes(Vector<std::int64_t>(sizes)); }
 
-  /// With -1 for each size that is not a constant.
+  /// The sizes as integers, with -1 for each that is not a constant.
   [[nodiscard]] constexpr Vector<std::int64_t> to_sizes() const {
     Vector<std::int64_t> sizes;
     for (const Dim& dim : dims_) sizes.push_back(is_constant(dim) ? dim.scale : -1);
     return sizes;
   }
 
+  /// The number of axes, and their sizes: as a list, by an unchecked index, or as a range.
   [[nodiscard]] constexpr std::size_t rank() const { return dims_.size(); }
   [[nodiscard]] constexpr const Dims& dims() const { return dims_; }
   constexpr const Dim& operator[](std::size_t axis) const { return dims_[axis]; }
   [[nodiscard]] constexpr const Dim* begin() const { return dims_.begin(); }
   [[nodiscard]] constexpr const Dim* end() const { return dims_.end(); }
+  /// What the calls that made the shape still need of its symbols.
   [[nodiscard]] constexpr const Vector<Requirement>& requirements() const { return requirements_; }
 
   /// Compares the normal forms of the sizes, and not the requirements.
@@ -80,7 +85,7 @@ class Shape {
   bool is_checked_ = false;  // The requirements make every size defined and not negative.
 };
 
-using Shapes = Vector<Shape>;
+using Shapes = Vector<Shape>;  // The operands or results of a rule that has several.
 
 namespace detail {
 
@@ -98,7 +103,7 @@ struct ShapeAccess {
 
 }  // namespace detail
 
-/// `[B, 400, (T - 240)//160]`.
+/// The shape as text: `[B, 400, (T - 240)//160]`.
 inline std::string to_string(const Shape& shape) {
   std::string text = "[";
   for (const Dim& dim : shape) {

@@ -11,27 +11,32 @@ namespace symshape {
 
 /// What is known of a claim. `unknown` does not mean false.
 enum class Verdict : std::uint8_t { unknown, proved, refuted };
+/// Short names for the three verdicts.
 inline constexpr Verdict unknown = Verdict::unknown;
 inline constexpr Verdict proved = Verdict::proved;
 inline constexpr Verdict refuted = Verdict::refuted;
 
+/// What a claim says. `all` and `any` join other claims, and the rest are as the functions of the same names.
 enum class Relation : std::uint8_t { all, any, eq, ne, lt, le, gt, ge, divisible, broadcastable };
 
 /// A relation between two operands, kept as they were given, or `all` or `any` of several parts.
 /// `all` of nothing, the default, is true; `any` of nothing is false. A bool is not a claim.
 struct Claim {
   constexpr Claim() = default;
+  /// A relation between two operands, as `eq` and the others make it.
   constexpr Claim(Relation relation, const Dim& left, const Dim& right)
       : relation(relation), left(left), right(right) {}
+  /// `Relation::all` or `Relation::any` of the parts.
   constexpr Claim(Relation relation, Vector<Claim>&& parts)
       : relation(relation), parts(static_cast<Vector<Claim>&&>(parts)) {}
 
-  Relation relation = Relation::all;
-  Dim left;
-  Dim right;
-  Vector<Claim> parts;
+  Relation relation = Relation::all;  // What is claimed.
+  Dim left;                           // The first operand, unless there are parts.
+  Dim right;                          // The second operand.
+  Vector<Claim> parts;                // Of `all` and `any`.
 };
 
+/// Whether both are written alike, part by part. Claims that differ may still mean the same.
 constexpr bool operator==(const Claim& a, const Claim& b) {
   if (a.relation != b.relation || a.left != b.left || a.right != b.right) return false;
   if (a.parts.size() != b.parts.size()) return false;
@@ -41,15 +46,16 @@ constexpr bool operator==(const Claim& a, const Claim& b) {
   return true;
 }
 
+/// The claims `a == b`, `a != b`, `a < b`, `a <= b`, `a > b` and `a >= b`. Nothing is decided until they are proved.
 constexpr Claim eq(const Dim& a, const Dim& b) { return {Relation::eq, a, b}; }
 constexpr Claim ne(const Dim& a, const Dim& b) { return {Relation::ne, a, b}; }
 constexpr Claim lt(const Dim& a, const Dim& b) { return {Relation::lt, a, b}; }
 constexpr Claim le(const Dim& a, const Dim& b) { return {Relation::le, a, b}; }
 constexpr Claim gt(const Dim& a, const Dim& b) { return {Relation::gt, a, b}; }
 constexpr Claim ge(const Dim& a, const Dim& b) { return {Relation::ge, a, b}; }
-/// `a` is a whole multiple of `b`. Only 0 is a multiple of 0.
+/// The claim that `a` is a whole multiple of `b`. Only 0 is a multiple of 0.
 constexpr Claim divisible(const Dim& a, const Dim& b) { return {Relation::divisible, a, b}; }
-/// `a` and `b` are equal, or one is 1.
+/// The claim that `a` and `b` are equal, or one is 1.
 constexpr Claim broadcastable(const Dim& a, const Dim& b) { return {Relation::broadcastable, a, b}; }
 
 namespace detail {
@@ -120,9 +126,11 @@ constexpr Evaluation evaluate_with(const Claim& claim, Find&& find) {
 
 }  // namespace detail
 
+/// The claims that both hold, and that at least one does.
 constexpr Claim operator&&(Claim a, const Claim& b) { return detail::join(Relation::all, static_cast<Claim&&>(a), b); }
 constexpr Claim operator||(Claim a, const Claim& b) { return detail::join(Relation::any, static_cast<Claim&&>(a), b); }
 
+/// The opposite claim, written without a "not": `!lt(a, b)` is `ge(a, b)`.
 constexpr Claim operator!(const Claim& claim) {
   const Dim& a = claim.left;
   const Dim& b = claim.right;
@@ -146,7 +154,7 @@ constexpr Claim operator!(const Claim& claim) {
   return negation;
 }
 
-/// Throws as evaluating an operand does.
+/// Whether the claim is true where its symbols have these values. Throws as evaluating an operand does.
 constexpr bool evaluate(const Claim& claim, const Bindings& bindings) {
   if (!detail::is_compound(claim)) {
     return detail::relates(claim.relation, evaluate(claim.left, bindings), evaluate(claim.right, bindings));

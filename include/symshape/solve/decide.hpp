@@ -51,7 +51,8 @@ constexpr Vector<std::size_t> relevant_facts(Facts& facts, const Claim& claim, B
   return found;
 }
 
-/// Most searches are short. Before a long one, a walk from where a short one stopped looks for a binding.
+/// Whether it is proved that no binding meets the goal and the relevant facts. A short search comes first. If it
+/// decides nothing, a random walk looks for a binding, which would spare the long search.
 constexpr bool is_impossible(Facts& facts, const Claim& goal, const Vector<std::size_t>& relevant, Budget& budget) {
   constexpr i64 short_search = 6000;
   constexpr i64 short_walk = 16000;
@@ -90,7 +91,7 @@ constexpr Verdict glance_resolved(Facts& facts, const Claim& claim, Claim& resol
   return resolved == claim ? unknown : glance(facts, resolved);
 }
 
-/// Makes no attempt to refute, and uses a quarter of the budget at most.
+/// Whether the claim is proved. Makes no attempt to refute, and uses a quarter of the budget at most.
 constexpr bool proves(Facts& facts, const Claim& claim, Budget& budget) {
   Claim resolved;
   if (const Verdict evident = glance_resolved(facts, claim, resolved); evident != unknown) return evident == proved;

@@ -27,10 +27,10 @@ constexpr bool is_fresh(const Node& symbol) {
   return true;
 }
 
-/// The replacements form a union-find forest whose links are expressions. A longer one is not worth having.
+/// The most nodes that a replacement may have; a larger one would not make sizes simpler.
 inline constexpr std::uint32_t max_replacement_nodes = 64;
 
-/// Applies the replacements, and shortens the paths that it follows. The result may be invalid.
+/// Applies the replacements, also inside their own values, and keeps those resolved values. The result may be invalid.
 constexpr Dim follow_replacements(Table& replacements, const Dim& dim, Budget& budget, int depth) {
   Dim found;
   return replace(dim, replacements.symbol_mask, [&](Node* node) -> const Dim* {
@@ -86,7 +86,8 @@ constexpr void add_replacement(Derived& derived, const Dim& atom, const Dim& val
   derived.replacements.update(atom).value = value;
 }
 
-/// Of equal gains takes the longer name, and then the later. A product is never cancelled: a factor may be 0.
+/// Solves `sum == 0` for the atom that gains most; of equal gains, the one with the longer name, and then the later.
+/// A product is never cancelled: a factor may be 0.
 constexpr void solve_equality(Derived& derived, const Dim& sum) {
   if (is_invalid(sum) || Terms(sum).count > max_replacement_nodes) return;
   Dim best;

@@ -42,6 +42,7 @@ constexpr Derived& derived_of(Facts& facts);
 class Facts {
  public:
   constexpr Facts() = default;
+  /// A copy has the same facts, and works out their consequences anew.
   constexpr Facts(const Facts& other) : facts_(other.facts_) {}
   constexpr Facts(Facts&& other) noexcept
       : facts_(static_cast<Vector<Fact>&&>(other.facts_)), derived_(other.derived_) {
@@ -58,6 +59,7 @@ class Facts {
     if (derived_ != nullptr) delete derived_;
   }
 
+  /// Takes the claim as true. It is not checked against the others here.
   constexpr void add(const Claim& claim, Origin origin = {}) {
     facts_.push_back({claim, origin});
     if (derived_ != nullptr) ++derived_->version;
@@ -76,7 +78,7 @@ class Facts {
     if (derived_->facts_checked > mark) derived_->facts_checked = mark;
   }
 
-  /// As they were added.
+  /// The facts, as they were added.
   [[nodiscard]] constexpr const Vector<Fact>& list() const { return facts_; }
 
  private:

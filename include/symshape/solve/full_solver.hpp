@@ -6,7 +6,7 @@
 
 namespace symshape::detail {
 
-/// A verdict lasts until a rollback, and `unknown` until the next fact.
+/// `decide`, with its answer remembered: a verdict until a rollback, and `unknown` until the next fact.
 constexpr Verdict decide_once(Facts& facts, const Claim& claim) {
   Derived& derived = derived_of(facts);
   const u64 hash = hash_of(claim);
@@ -17,7 +17,7 @@ constexpr Verdict decide_once(Facts& facts, const Claim& claim) {
   return verdict;
 }
 
-/// The consequences are drawn when the next question comes.
+/// Adds the fact unless it is refuted. Its consequences are drawn when the next question comes.
 constexpr bool learn(Facts& facts, const Claim& claim, Origin origin) {
   if (decide_once(facts, claim) == refuted) return false;
   facts.add(claim, origin);

@@ -23,7 +23,7 @@ constexpr Verdict compare_ranges(Relation relation, Interval a, Interval b) {
   return (!below || if_below) && (!level || if_level) && (!above || if_above) ? proved : unknown;
 }
 
-/// The tests, over facts that have been read, or over none.
+/// The cheap tests. Both pointers are null where there are no facts; otherwise `derived` is what `read_facts` gave.
 struct Glance {
   const Facts* facts = nullptr;
   const Derived* derived = nullptr;

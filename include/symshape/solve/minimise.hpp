@@ -22,7 +22,7 @@ inline bool is_solved(const Claim& claim) {
   return is(claim.left, Kind::symbol);
 }
 
-/// Null unless the claim has exactly one.
+/// The claim's symbol, or null unless it has exactly one.
 inline Node* only_symbol(const Claim& claim) {
   Node* only = nullptr;
   bool several = false;
@@ -194,7 +194,7 @@ class Minimiser {
     }
   }
 
-  /// Judges each requirement of the range among all the others. By halves, that adds each fact log n times.
+  /// Drops each requirement of the range that the others imply. Working by halves adds each fact only log n times.
   void reduce(std::size_t first, std::size_t last) {
     if (last - first == 1) keep_unless_implied(total_[first]);
     if (last - first <= 1) return;
@@ -229,9 +229,9 @@ class Minimiser {
 
 }  // namespace detail
 
-/// Holds exactly where all of the requirements do, among the bindings that meet `given`. None that is left follows
-/// from the others, as far as the prover sees. As with the requirements, each may rely on those before it to be
-/// defined.
+/// A shorter list that holds exactly where all of the requirements do, among the bindings that meet `given`. None that
+/// is left follows from the others, as far as the prover sees. As with the requirements, each may rely on those before
+/// it to be defined.
 inline Vector<Requirement> minimal_requirements(const Vector<Requirement>& requirements, const Facts& given = {}) {
   return detail::Minimiser(given).run(requirements);
 }

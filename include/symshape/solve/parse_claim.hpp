@@ -90,7 +90,8 @@ class ClaimParser : public ExpressionParser {
 
 }  // namespace detail
 
-/// Names are sizes, except those of the symbols in `known`. Throws with the column of the first mistake.
+/// Reads Python text such as `T >= 400 and T % 160 == 0`. Names are sizes, except those of the symbols in `known`.
+/// Throws with the column of the first mistake.
 constexpr Claim parse_claim(std::string_view text, const Dims& known = {}) {
   detail::ClaimParser parser(text, known);
   Claim result = parser.disjunction(false);

@@ -50,12 +50,14 @@ inline void print(std::string& out, const Claim& claim, bool inside_all) {
 
 }  // namespace detail
 
+/// The claim as Python text, which `parse_claim` reads.
 inline std::string to_string(const Claim& claim) {
   std::string text;
   detail::print(text, claim, false);
   return text;
 }
 
+/// `proved`, `refuted` or `unknown`.
 inline std::string to_string(Verdict verdict) {
   return verdict == proved ? "proved" : verdict == refuted ? "refuted" : "unknown";
 }

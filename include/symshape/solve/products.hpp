@@ -5,7 +5,7 @@
 
 namespace symshape::detail {
 
-/// A view of a relaxation that has just been solved.
+/// Finds further rows and case splits for the products of a relaxation that has just been solved.
 class Products {
  public:
   constexpr explicit Products(Relaxation& relaxation) : relaxation_(relaxation), count_(relaxation.variables.size()) {
@@ -72,7 +72,7 @@ class Products {
     return {};
   }
 
-  /// The same where `z` is 0 or 1.
+  /// The same where `z` is the constant 0 or 1.
   [[nodiscard]] constexpr Dim wrongly_signed(i64 z, const Dims& tried) const {
     for (const Splitting& xy : splittings_) {
       if (xy.right == count_) continue;

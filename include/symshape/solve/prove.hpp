@@ -38,7 +38,7 @@ inline Vector<Fact> narrow_conflict(const Vector<Fact>& facts, const Claim& back
   return all;
 }
 
-/// The name is what a compiler shows where a `static_assert` gets here.
+/// Throws, and names the facts in conflict. A compiler shows this function's name where a `static_assert` gets here.
 [[noreturn]] SYMSHAPE_COLD inline void the_facts_contradict_each_other(const Facts& facts) {
   const Vector<Fact> conflict = narrow_conflict(facts.list(), {});
   std::string message = conflict.size() == 1 ? "a fact can never hold: " : "the facts contradict each other: ";

@@ -162,7 +162,7 @@ constexpr void record(Derived& derived, const Claim& claim) {
   }
 }
 
-/// Null where there are no facts.
+/// Brings the table up to date with the facts, and returns it; null where there are no facts.
 constexpr const Derived* read_facts(Facts& facts) {
   const Vector<Fact>& list = facts.list();
   if (list.empty()) return nullptr;

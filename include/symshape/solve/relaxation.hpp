@@ -47,7 +47,7 @@ struct Relaxation {
   [[nodiscard]] constexpr Mark mark() const {
     return {variables.size(), rows.size(), cells.size(), clauses.size(), closed.size(), widened};
   }
-  /// To a mark that was taken after solving.
+  /// Goes back to a mark, which must have been taken after solving.
   constexpr void rollback(Mark mark) {
     variables.resize(defined = mark.variables);
     widened = mark.widened;
@@ -62,7 +62,7 @@ struct Relaxation {
     closed.push_back(clause);
   }
 
-  /// The number of variables where the node is none.
+  /// The node's position among the variables, or their number if it is not one of them.
   [[nodiscard]] constexpr std::size_t index_of(const Node* node) const {
     const Dim* const first = variables.begin();
     const std::size_t count = variables.size();
@@ -154,7 +154,7 @@ struct Relaxation {
                                                          : entry->bounds.high;
   }
 
-  /// At the last solution, believing what it says of atoms and products. False where there is no value.
+  /// Sets the value at the last solution, using its own values for atoms and products. False if there is none.
   constexpr bool value_of(const Dim& dim, i64& value) const {
     value = dim.scale;
     if (dim.node == nullptr) return true;

@@ -8,7 +8,7 @@
 
 namespace symshape::detail {
 
-/// Grows with the printed length.
+/// A measure of the claim that grows with its printed length.
 inline std::size_t size_of(const Claim& claim) {
   std::size_t size = is_compound(claim) ? 0 : tree_size_of(claim.left) + tree_size_of(claim.right);
   for (const Claim& part : claim.parts) size += size_of(part);

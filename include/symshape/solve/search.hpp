@@ -48,7 +48,8 @@ class Search : public Relaxation {
            claim.relation == Relation::broadcastable;
   }
 
-  /// The first that does not branch, or else the first. A split on a fact comes last, as it may be beside the point.
+  /// The broken clause to add next: one that needs no case split if there is one. A split on a fact comes last, as it
+  /// may be beside the point.
   [[nodiscard]] constexpr std::size_t choose_broken_clause() const {
     std::size_t chosen = clauses.size();
     int best = 3;
@@ -165,7 +166,7 @@ class Search : public Relaxation {
     return false;
   }
 
-  /// The normal form then cancels what it can, inside atoms too.
+  /// Searches again with the atom replaced everywhere, so that the normal form cancels what it can, inside atoms too.
   constexpr Outcome run_substituted(const Replacement& change, int depth) {
     const Node* const atom = change.symbol.node;
     const auto apply = [&](const Dim& dim) -> Dim {
@@ -187,7 +188,7 @@ class Search : public Relaxation {
     return outcome == Outcome::impossible ? outcome : Outcome::undecided;
   }
 
-  /// Charges for the terms that expanding could make.
+  /// Charges the budget for the terms that the substitution could expand to. False if it runs out.
   constexpr bool is_affordable(const Dim& dim, const Replacement& change) {
     return budget.spend(u64{30} * expanded_size(dim, change));
   }
@@ -205,7 +206,7 @@ class Search : public Relaxation {
     return sum + product > run_time_work ? run_time_work : dim.node->kind == Kind::mul ? sum + product : sum;
   }
 
-  /// Into cases that leave less to the products: the values of a small factor, a sign, or residues.
+  /// Splits into cases that make the products easier: the values of a small factor, a sign, or residues.
   constexpr Outcome split_product(const Products& products, int depth) {
     Dim subject;
     Interval range{0, max_enumerated};
@@ -270,7 +271,7 @@ class Search : public Relaxation {
   }
 
   Dims tried_;
-  Dims replaced_;  // A definition may bring an atom back.
+  Dims replaced_;  // Each atom is replaced only once, since defining another may bring it back.
 };
 
 }  // namespace symshape::detail

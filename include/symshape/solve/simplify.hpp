@@ -12,7 +12,7 @@ class Simplifier {
  public:
   constexpr explicit Simplifier(Facts& facts) : facts_(facts), derived_(solve_facts(facts)) { read_facts(facts); }
 
-  /// A memo of an expression has it as the left operand of `all`, which no claim has.
+  /// The remembered result for the expression, or null. Its question is `all` with a left operand, which no claim is.
   static constexpr const Dim* recalled(const Derived& derived, const Dim& dim) {
     const Memo* const memo = recall(derived, hash_of(dim));
     return memo != nullptr && is_compound(memo->question) && memo->question.left == dim ? &memo->answer : nullptr;
@@ -36,7 +36,7 @@ class Simplifier {
 
   constexpr bool holds(const Claim& claim) { return proves(facts_, claim, budget_); }
 
-  /// The first change that applies.
+  /// Makes the first change that applies.
   constexpr Dim step(const Dim& dim) {
     if (derived_.replacements.find(dim.node) != nullptr) return resolve(derived_, dim);
     const Kind kind = dim.node->kind;

@@ -69,7 +69,7 @@ class Table {
     return slot;
   }
 
-  /// Enters the keys in their first order, so that dropping the newest never breaks a probe sequence.
+  /// Reinserts the keys in their first order, so that dropping the newest never breaks a probe sequence.
   constexpr void grow() {
     slots_ = Vector<std::uint32_t>(slots_.empty() ? 16 : 4 * slots_.size());
     for (std::uint32_t i = 0; i < entries_.size(); ++i)

@@ -90,7 +90,7 @@ class Walk {
     }
   }
 
-  /// Sets `chosen` to a random one.
+  /// Counts the claims that are not true, and sets `chosen` to a random one of them.
   constexpr std::size_t count_broken(const Claim*& chosen, Budget& budget) {
     i64 value = 0;
     const auto find = [&](const Node& symbol) { return &(value = value_of_symbol(&symbol)); };

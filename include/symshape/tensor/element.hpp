@@ -11,11 +11,13 @@
 
 namespace symshape {
 
-/// An integer expression, a claim (in a boolean tensor), a ratio (in a floating one), or unknown.
+/// What is known of one element of a small tensor: an integer expression, a claim (in a boolean tensor), a ratio (in a
+/// floating one), or by default nothing.
 /// Anything built from an invalid Dim is unknown.
 class Element {
  public:
   Element() = default;
+  /// An integer, or a boolean that is true where the claim holds.
   Element(Dim integer) : value_(std::move(integer)), form_(is_valid(value_) ? Form::integer : Form::unknown) {}
   Element(const Claim& claim) : form_(Form::claim) {
     if (detail::is_compound(claim) && claim.parts.empty()) {
@@ -28,6 +30,7 @@ class Element {
     });
   }
 
+  /// The constant true or false.
   static Element boolean(bool value) { return {value ? 1 : 0, Form::claim}; }
 
   /// Exactly `numerator / denominator`. The denominator is positive.
@@ -50,17 +53,18 @@ class Element {
     return {};
   }
 
+  /// Which form it has. An unknown element has none of the other three.
   [[nodiscard]] bool is_known() const { return form_ != Form::unknown; }
   [[nodiscard]] bool is_integer() const { return form_ == Form::integer; }
   [[nodiscard]] bool is_claim() const { return form_ == Form::claim; }
   [[nodiscard]] bool is_rational() const { return form_ == Form::rational; }
 
-  /// Of an integer.
+  /// The value, where `is_integer()`.
   [[nodiscard]] const Dim& integer() const { return value_; }
-  /// Of a rational, or of an integer, whose denominator is 1.
+  /// The two parts of a rational, or of an integer, whose denominator is 1.
   [[nodiscard]] const Dim& numerator() const { return value_; }
   [[nodiscard]] Dim denominator() const { return is_rational() && rest_ != nullptr ? rest_->left : Dim(1); }
-  /// Of a claim; for a number, that it is not 0.
+  /// The claim under which a known element is true; for a number, that it is not 0.
   [[nodiscard]] Claim claim() const {
     if (!is_claim()) return ne(value_, 0);
     return rest_ != nullptr ? *rest_ : Claim(value_ == 1 ? Relation::all : Relation::any, {});
@@ -82,8 +86,9 @@ class Element {
   Form form_ = Form::unknown;
 };
 
-using Elements = Vector<Element>;
+using Elements = Vector<Element>;  // A tensor's elements, in row-major order.
 
+/// The element as Python text, or `?` if it is unknown.
 inline std::string to_string(const Element& element) {
   if (!element.is_known()) return "?";
   if (element.is_claim()) {

@@ -1,6 +1,6 @@
-// Floating-point elements. A constant is computed and rounded as the hardware would. Any other one is a ratio:
-// with a power of two below, it is the float's exact value; with anything else, the float has the ratio's floor and
-// ceiling, and is of no use beyond that.
+// Floating-point elements. A constant is computed and rounded as the hardware would. Any other one is a ratio. If its
+// denominator is a power of two, it is the float's exact value. If not, the float only has the same floor and ceiling
+// as the ratio.
 #pragma once
 
 #include <cmath>
@@ -15,7 +15,7 @@ namespace symshape::detail::tracked {
 /// What arithmetic on elements runs in.
 struct Calculator {
   Context& context;
-  /// That sizes fit in the type that holds them. The results are valid only once the caller has assumed these.
+  /// Claims that sizes fit in the type that holds them. The results are valid only once the caller has assumed these.
   Vector<Claim> assumed = {};
 };
 
@@ -110,7 +110,8 @@ inline Element intended_fraction(DType dtype, const Element& constant, Rounding 
   return constant;
 }
 
-// A second rounding, or a stand-in for a constant, leaves floor and ceiling alone only with two bits to spare.
+// After a second rounding, or with a fraction in place of a constant, floor and ceiling stay right only if the
+// significand has two bits to spare.
 inline constexpr i64 headroom_for_two_roundings = 4;
 
 inline Element real_sum(Calculator& calculator, DType dtype, const Element& a, const Element& b) {

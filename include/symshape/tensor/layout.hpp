@@ -49,7 +49,7 @@ inline std::size_t count_between(const Tensor& x, std::size_t first, std::size_t
   return count;
 }
 
-/// Row-major, of a small tensor.
+/// The row-major strides of a small tensor.
 inline Axes strides_of(const Tensor& x) {
   Axes strides(x.rank());
   for (std::size_t i = 0; i < x.rank(); ++i) strides[i] = static_cast<i64>(count_between(x, i + 1, x.rank()));
@@ -137,7 +137,7 @@ inline Dim picked_position(Context& context, const Element& index, const Dim& si
   return context.holds(ge(value, 0)) ? value : value % size;
 }
 
-/// The indices are in range.
+/// Follows the elements through a gather along the axis. The indices must be in range.
 inline Tensor gathered(Context& context, const Tensor& x, const Tensor& indices, std::size_t axis,
                        const Tensor& result) {
   if (!is_tracked(x)) return result;
@@ -157,7 +157,7 @@ inline Tensor gathered(Context& context, const Tensor& x, const Tensor& indices,
   return result.with_elements(std::move(elements));
 }
 
-/// The parts that are not tracked give unknown elements.
+/// Follows the elements through a concatenation. The parts that are not tracked give unknown elements.
 inline Tensor concatenated(std::span<const Tensor* const> parts, std::size_t axis, const Tensor& result) {
   bool knows_any = false;
   for (const Tensor* part : parts) knows_any = knows_any || is_tracked(*part);

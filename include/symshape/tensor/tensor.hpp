@@ -46,16 +46,18 @@ struct Cut {
 
 }  // namespace detail
 
-/// Immutable, and cheap to copy: copies share their parts.
+/// What is known of a value in a graph: its element type, its shape and, if it is small, its elements. It may also be
+/// a sequence, a map or an optional. It is cheap to copy, since copies share their immutable parts.
 class Tensor {
  public:
-  /// Nothing is known but the element type.
+  /// Nothing is known of the first. The others know the element type, and then the shape too.
   Tensor() = default;
   explicit Tensor(DType dtype) : dtype_(dtype) {}
   Tensor(DType dtype, Shape shape) : shape_(share_shape(std::move(shape))), dtype_(dtype) {}
-  /// The elements are in row-major order. They are kept only if their number is the shape's, and within the limit.
+  /// With elements, in row-major order. They are kept only if their number is the shape's, and within the limit.
   Tensor(DType dtype, Shape shape, Elements elements) : Tensor(dtype, std::move(shape)) { track(std::move(elements)); }
 
+  /// A tensor of rank 0, or of rank 1, with these elements.
   static Tensor scalar(DType dtype, const Element& element) { return {dtype, Shape(), Elements(1, element)}; }
   static Tensor vector(DType dtype, Elements elements) {
     Tensor result(dtype);
@@ -83,10 +85,10 @@ class Tensor {
     return result;
   }
 
-  [[nodiscard]] DType dtype() const { return dtype_; }
-  /// False for a sequence and a map.
+  [[nodiscard]] DType dtype() const { return dtype_; }  // The element type, which may be unknown.
+  /// Whether the rank is known. False for a sequence and a map.
   [[nodiscard]] bool has_rank() const { return shape_ != nullptr; }
-  /// A scalar's, where the rank is unknown.
+  /// The shape and its rank. Where the rank is unknown they are a scalar's, so ask `has_rank()` first.
   [[nodiscard]] const Shape& shape() const { return *(has_rank() ? shape_.get() : small_shapes().data()); }
   [[nodiscard]] std::size_t rank() const { return shape().rank(); }
   /// Whether both hold the very same shape object, which is a fast way to see that they are equal.
@@ -106,11 +108,13 @@ class Tensor {
   }
   /// Whether `elements()` has an entry for each element. Some of those may still be unknown.
   [[nodiscard]] bool has_elements() const { return form_ == Form::tracked; }
+  /// The elements in row-major order; empty unless `has_elements()`.
   [[nodiscard]] std::span<const Element> elements() const {
     if (!has_elements()) return {};
     const auto& elements = *static_cast<const Elements*>(contents_.get());
     return {elements.begin(), elements.size()};
   }
+  /// Whether the elements are listed, and none is unknown.
   [[nodiscard]] bool knows_every_element() const {
     for (const Element& element : elements()) {
       if (!element.is_known()) return false;
@@ -118,27 +122,28 @@ class Tensor {
     return has_elements();
   }
 
-  /// Null unless the elements are not listed, but known to be a range or all alike.
+  /// The first element and the step, where the elements are not listed but are a range or all alike; otherwise null.
   [[nodiscard]] const detail::Progression* progression() const {
     return form_ == Form::progression ? static_cast<const detail::Progression*>(contents_.get()) : nullptr;
   }
-  /// Null unless the number of elements that are not zero has been given a name, for later ops to share.
+  /// The number of elements that are not zero, where it has been given a name for later ops to share; otherwise null.
   [[nodiscard]] const Dim* nonzero_count() const {
     return form_ == Form::counted ? static_cast<const Dim*>(contents_.get()) : nullptr;
   }
 
+  /// Whether the value is a sequence of tensors, or a map, and not a tensor itself.
   [[nodiscard]] bool is_sequence() const { return form_ == Form::sequence; }
   [[nodiscard]] bool is_map() const { return form_ == Form::map; }
   /// Of a sequence: its length, and what all its items have in common.
   [[nodiscard]] Dim length() const;
   [[nodiscard]] Tensor item() const;
-  /// Of a sequence: whether `items()` lists it.
+  /// Of a sequence: whether its items are known one by one, and then those items.
   [[nodiscard]] bool has_items() const { return is_sequence() && length() == items().size(); }
   [[nodiscard]] std::span<const Tensor> items() const;
-  /// Null unless the sequence holds the pieces of one tensor.
+  /// How a sequence was cut from one tensor; null for anything else.
   [[nodiscard]] const detail::Cut* cut() const;
 
-  /// Everything else describes what the optional holds.
+  /// Whether the value is an optional. If it is, the other members describe what it holds.
   [[nodiscard]] Presence presence() const { return presence_; }
   /// Whether what is unknown of the elements depends on the graph's inputs or weights, so that no analysis could
   /// know it. Inference sets this.
@@ -151,11 +156,13 @@ class Tensor {
     result.shape_ = shape_;
     return result;
   }
+  /// The same type and shape with these elements, which are kept as the constructor keeps them.
   [[nodiscard]] Tensor with_elements(Elements elements) const {
     Tensor result = like(dtype_);
     result.track(std::move(elements));
     return result;
   }
+  /// The same type and shape, where element i is `first + i*step`.
   [[nodiscard]] Tensor with_progression(detail::Progression progression) const {
     Tensor result = like(dtype_);
     if (!progression.first.is_known() || !is_valid(progression.step)) return result;
@@ -163,7 +170,7 @@ class Tensor {
     result.form_ = Form::progression;
     return result;
   }
-  /// Does nothing where something is known of the elements.
+  /// Sets what `nonzero_count` gives. Does nothing where something is known of the elements.
   void set_nonzero_count(const Dim& count) {
     if (form_ != Form::untracked) return;
     contents_ = std::make_shared<const Dim>(count);
@@ -178,6 +185,7 @@ class Tensor {
     }
     return result;
   }
+  /// The same value as an optional, or with `Presence::required` as a plain one.
   [[nodiscard]] Tensor with_presence(Presence presence) const {
     Tensor result = *this;
     result.presence_ = presence;
@@ -242,6 +250,7 @@ inline Tensor common_item(const Tensor& a, const Tensor& b) {
 
 }  // namespace detail
 
+/// What a sequence holds. `items` is empty unless they are known one by one.
 struct Tensor::Sequence {
   Tensor item;
   Dim length;
@@ -293,7 +302,8 @@ inline std::span<const Tensor> Tensor::items() const {
   return static_cast<const Sequence*>(contents_.get())->items;
 }
 
-/// `float32[B, 768]`, `float32[...]` for an unknown rank, `sequence(N x float32[?, 3])`. Elements are not shown.
+/// The type as text, without elements: `float32[B, 768]`, `float32[...]` for an unknown rank, or
+/// `sequence(N x float32[?, 3])`.
 inline std::string to_string(const Tensor& tensor) {
   const auto size_text = [](const Dim& dim) { return is_valid(dim) ? to_string(dim) : "?"; };
   std::string text = tensor.dtype() == DType::unknown ? "?" : to_string(tensor.dtype());

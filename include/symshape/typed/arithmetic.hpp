@@ -1,4 +1,4 @@
-// Arithmetic on node types: the operands are lowered to Dims, combined by the one simplifier, and lifted again.
+// Arithmetic on node types: the operands become Dims, are combined as any Dims are, and the result becomes a type.
 // With a plain integer, a constant gives a plain integer and any other node a run-time Dim.
 #pragma once
 
@@ -93,6 +93,8 @@ SYMSHAPE_INLINE constexpr i64 plain_remainder(i64 a, i64 b) {
   requires detail::StaticOperands<A, B> SYMSHAPE_INLINE constexpr auto function(A /*a*/, B /*b*/) { \
     return detail::operate<detail::Operator::op, A, B>();                                           \
   }
+/// The operations of `Dim`, done by the compiler on node types and constants. Each gives the node type of the result's
+/// normal form; overflow or a zero divisor fails the build.
 SYMSHAPE_STATIC_OPERATION(operator+, add)
 SYMSHAPE_STATIC_OPERATION(operator-, subtract)
 SYMSHAPE_STATIC_OPERATION(operator*, multiply)
@@ -104,11 +106,13 @@ SYMSHAPE_STATIC_OPERATION(broadcast, broadcast)
 SYMSHAPE_STATIC_OPERATION(ceil_div, ceil_div)
 #undef SYMSHAPE_STATIC_OPERATION
 
+/// The negation, as a node type.
 template <detail::NodeType A>
 SYMSHAPE_INLINE constexpr auto operator-(A /*a*/) {
   return detail::operate<detail::Operator::subtract, Int<0>, A>();
 }
 
+/// Whether both have the same normal form. `false` means "not known to be identical".
 template <class A, class B>
 requires detail::StaticOperands<A, B> SYMSHAPE_INLINE constexpr bool operator==(A /*a*/, B /*b*/) {
   return std::is_same_v<detail::NodeOf<A>, detail::NodeOf<B>>;
@@ -125,6 +129,7 @@ requires detail::StaticOperands<A, B> SYMSHAPE_INLINE constexpr bool operator==(
     return detail::NodeOf<std::integral_constant<T, N>> {}                        \
     sign b;                                                                       \
   }
+/// The same operators between a dimension and one of Hana's constants.
 SYMSHAPE_WITH_HANA_CONSTANT(+)
 SYMSHAPE_WITH_HANA_CONSTANT(-)
 SYMSHAPE_WITH_HANA_CONSTANT(*)
@@ -134,19 +139,22 @@ SYMSHAPE_WITH_HANA_CONSTANT(==)
 SYMSHAPE_WITH_HANA_CONSTANT(!=)
 #undef SYMSHAPE_WITH_HANA_CONSTANT
 
-// The built-in operators serve a constant and a plain integer, except that they would truncate.
+/// Floor division of a constant and a plain integer, which the built-in operator would truncate. Throws for a zero
+/// divisor or overflow.
 template <class A, class B>
 requires detail::PlainOperands<A, B> &&(DimExpr<A> || DimExpr<B>)SYMSHAPE_INLINE constexpr std::int64_t operator/(A a,
                                                                                                                   B b) {
   return detail::plain_quotient(detail::plain_value(a), detail::plain_value(b));
 }
 
+/// The remainder of that division, with the divisor's sign.
 template <class A, class B>
 requires detail::PlainOperands<A, B> &&(DimExpr<A> || DimExpr<B>)SYMSHAPE_INLINE constexpr std::int64_t operator%(A a,
                                                                                                                   B b) {
   return detail::plain_remainder(detail::plain_value(a), detail::plain_value(b));
 }
 
+/// Division that rounds up, where one integer or both are known only at run time. Throws as `/` does.
 template <class A, class B>
 requires detail::PlainOperands<A, B> SYMSHAPE_INLINE constexpr std::int64_t ceil_div(A a, B b) {
   const std::int64_t x = detail::plain_value(a);

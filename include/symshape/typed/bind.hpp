@@ -1,4 +1,4 @@
-// Making shapes, giving their names values, and asking about them, at any stage.
+// Making shapes, giving their names values, and asking about them, whether they are typed or run-time ones.
 #pragma once
 
 #include <symshape/typed/arithmetic.hpp>
@@ -21,7 +21,7 @@ class BoundShape : public Shape {
 /// The values of names, as `match` finds them.
 template <class Names>
 struct Sizes {
-  Names names;
+  Names names;  // A typed shape with one axis for each name, which stores the values.
 
   /// The value of a name, or of an expression over names.
   template <detail::StaticDim Expression>
@@ -135,7 +135,7 @@ constexpr Verdict verdict_for() {
 
 }  // namespace detail
 
-/// `B = 8`, the result of `match`, or run-time `Bindings`.
+/// What gives names their values in `bind`: `B = 8`, the result of `match`, or run-time `Bindings`.
 template <class T>
 concept NameValues =
     detail::is_binding<detail::Plain<T>> || detail::is_sizes<detail::Plain<T>> || std::same_as<T, Bindings>;
@@ -187,9 +187,10 @@ template <class S, class... Values>
 concept Bindable = ShapeLike<S> &&(NameValues<std::remove_cvref_t<Values>>&&...) &&
                    detail::MissingNames<detail::Plain<S>, std::remove_cvref_t<Values>...>::size == 0;
 
+/// The number of axes.
 constexpr std::int64_t rank(const Shape& shape) { return static_cast<std::int64_t>(shape.rank()); }
 
-/// Throws for an axis that is out of range.
+/// The size at an axis, which counts from the end if negative. Throws for one that is out of range.
 template <std::int64_t Axis>
 constexpr Dim extent(const Shape& shape) {
   Context context;
@@ -200,6 +201,7 @@ constexpr Dim extent(const Shape& shape) {
   return shape[index];
 }
 
+/// The same as an integer, for a shape that `bind` has made.
 template <std::int64_t Axis, class Index>
 constexpr Index extent(const BoundShape<Index>& shape) {
   return static_cast<Index>(symshape::extent<Axis>(static_cast<const Shape&>(shape)).scale);

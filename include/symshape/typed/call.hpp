@@ -1,4 +1,4 @@
-// Calling a rule at whichever stage its arguments allow.
+// Calling a rule: in the compiler where its arguments allow that, and otherwise at run time.
 #pragma once
 
 #include <symshape/typed/staged_call.hpp>
@@ -62,12 +62,12 @@ constexpr bool accepts() {
 template <class T>
 concept ShapeLike = detail::IsTypedShape<detail::Plain<T>> || std::derived_from<detail::Plain<T>, Shape>;
 
-/// A dimension at any stage: a constant, a node type, a plain integer, `B = 8`, a Dim, or a Result of one.
+/// A dimension in any form: a constant, a node type, a plain integer, `B = 8`, a Dim, or a Result of one.
 template <class T>
 concept DimLike = DimExpr<detail::Plain<T>> || Constant<detail::Plain<T>> || Integer<detail::Plain<T>> ||
     detail::is_binding<detail::Plain<T>>;
 
-/// An axis, a count or a flag. Only a constant keeps the call typed.
+/// An axis, a count or a flag. Unless it is a constant, the call gives a run-time `Shape`.
 template <class T>
 concept AttributeLike = Constant<T> || std::integral<T>;
 

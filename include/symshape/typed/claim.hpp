@@ -10,6 +10,7 @@ namespace symshape {
   SYMSHAPE_INLINE constexpr auto relation(A /*a*/, B /*b*/) {                         \
     return detail::Holds<Relation::relation, detail::NodeOf<A>, detail::NodeOf<B>>{}; \
   }
+/// The claims of the same names, over node types and constants. Each is an empty type that converts to `Claim`.
 SYMSHAPE_STATIC_CLAIM(eq)
 SYMSHAPE_STATIC_CLAIM(ne)
 SYMSHAPE_STATIC_CLAIM(lt)

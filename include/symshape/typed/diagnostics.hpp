@@ -6,9 +6,11 @@
 
 namespace symshape {
 
+/// Never defined. A build error names it, with the fault and the sizes that show the mistake.
 template <const Fault* F, class... Details>
 struct shape_error;
 
+/// Never defined. It names the axis inside a `shape_error`.
 template <std::int64_t Index>
 struct axis;
 

@@ -55,7 +55,7 @@ SYMSHAPE_INLINE constexpr bool overflow_failure() {
   return false;
 }
 
-/// g++ does the same to comparisons.
+/// False, behind the same barrier except under clang: g++ joins comparisons in that way too.
 SYMSHAPE_INLINE constexpr bool test_failure() {
 #ifdef __clang__
   return false;

@@ -45,6 +45,7 @@ constexpr auto drop_axes(const TypedShape<Sizes, Rest...>& shape, std::index_seq
 
 namespace boost::hana {
 
+/// The tags by which Hana knows dimensions and typed shapes.
 template <class T>
 struct tag_of<T, when<symshape::DimExpr<T> && std::is_same_v<T, std::remove_cvref_t<T>>>> {
   using type = symshape::detail::DimTag;
@@ -54,11 +55,13 @@ struct tag_of<symshape::TypedShape<Parameters...>> {
   using type = symshape::detail::ShapeTag;
 };
 
+/// `hana::equal` compares as `==` does.
 template <>
 struct equal_impl<symshape::detail::DimTag, symshape::detail::DimTag> : symshape::detail::HanaEqual {};
 template <>
 struct equal_impl<symshape::detail::ShapeTag, symshape::detail::ShapeTag> : symshape::detail::HanaEqual {};
 
+/// `hana::plus`, `minus`, `mult`, `zero` and `one` are the dimensions' own arithmetic.
 template <>
 struct plus_impl<symshape::detail::DimTag, symshape::detail::DimTag> {
   static constexpr auto apply(const auto& a, const auto& b) { return a + b; }
@@ -80,6 +83,7 @@ struct one_impl<symshape::detail::DimTag> {
   static constexpr symshape::Int<1> apply() { return {}; }
 };
 
+/// `hana::unpack`, `at`, `drop_front` and `is_empty` see a typed shape as the list of its extents.
 template <>
 struct unpack_impl<symshape::detail::ShapeTag> {
   template <class... Sizes, class... Rest, class F>

@@ -42,6 +42,7 @@ SYMSHAPE_INLINE constexpr auto numel(const S& shape) {
   return detail::trailing_product<0>(shape);
 }
 
+/// The same for a run-time shape: an expression, or an integer once `bind` has made the shape.
 constexpr Dim numel(const Shape& shape) { return detail::product_of(shape.dims()); }
 
 template <class Index>
@@ -56,6 +57,7 @@ SYMSHAPE_INLINE constexpr auto strides(const S& shape) {
   return detail::strides_of(shape, std::make_index_sequence<detail::ShapeTraits<S>::Sizes::size>{});
 }
 
+/// The same for a run-time shape, as a list of expressions.
 constexpr Dims strides(const Shape& shape) {
   Dims steps(shape.rank(), 1);
   for (std::size_t i = steps.size(); i-- > 1;) steps[i - 1] = steps[i] * shape[i];

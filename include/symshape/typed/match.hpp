@@ -28,24 +28,24 @@ using PatternOf = decltype(as_pattern(std::declval<const T&>()));
 
 }  // namespace detail
 
-/// A typed shape, a Result of one, or either inside `contiguous` or `of_type`.
+/// What `match` expects of a tensor: a typed shape, a Result of one, or either inside `contiguous` or `of_type`.
 template <class T>
 concept Pattern = !std::is_array_v<T> && detail::IsTypedShape<detail::Plain<typename detail::PatternOf<T>::Held>>;
 
-/// A typed shape whose names have values, or anything with `TensorTraits`, such as a range of integers.
+/// What `match` can read: a typed shape whose names have values, or any type with `TensorTraits`.
 template <class T>
 concept Matchable = detail::IsTypedShape<T> || requires(const T& tensor) {
   TensorTraits<T>::rank(tensor);
 };
 
-/// The tensor must also be row-major and without gaps.
+/// The pattern, for a tensor that must also be row-major and without gaps.
 template <Pattern P>
 SYMSHAPE_INLINE constexpr auto contiguous(const P& pattern) {
   using Inner = detail::PatternOf<P>;
   return detail::TensorPattern<typename Inner::Held, true, typename Inner::Element>{detail::as_pattern(pattern).shape};
 }
 
-/// The tensor must also have this element type.
+/// The pattern, for a tensor that must also have this element type.
 template <class Element, Pattern P>
 SYMSHAPE_INLINE constexpr auto of_type(const P& pattern) {
   using Inner = detail::PatternOf<P>;

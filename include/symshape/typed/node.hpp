@@ -12,18 +12,19 @@ namespace symshape {
 /// A name with its run-time value, as `B = 8` makes it.
 template <class Name, Integer T>
 struct Binding {
-  T value;
+  T value;  // The name itself is in the type.
 };
 
-/// A constant. Unlike Hana's, it divides by flooring.
+/// The constant N as a type; `c<N>` is its value. Unlike Hana's constants, it divides by flooring.
 template <std::int64_t N>
 struct Int {
-  using is_dim_expr = void;
+  using is_dim_expr = void;  // Marks the type as a `DimExpr`.
+  /// The number, in the forms that `std::integral_constant` has.
   using value_type = std::int64_t;
   static constexpr std::int64_t value = N;
 
   SYMSHAPE_INLINE constexpr operator std::int64_t() const { return N; }
-  static constexpr Dim lower(const Dim* /*slots*/) { return N; }
+  static constexpr Dim lower(const Dim* /*slots*/) { return N; }  // The same as a run-time `Dim`.
 };
 
 namespace detail {
@@ -76,17 +77,19 @@ struct Compound {
 
 }  // namespace detail
 
-/// A size: an unknown integer that is at least 0.
+/// The type of `sym<"B">`, a size: an unknown integer that is at least 0.
 template <char... Name>
 struct Sym : detail::Symbol<Sym<Name...>, false, Name...> {
-  using detail::Symbol<Sym, false, Name...>::operator=;
+  using detail::Symbol<Sym, false, Name...>::operator=;  // `B = 8` gives a `Binding`.
 };
-/// An unknown integer of either sign.
+/// The type of `signed_sym<"d">`: an unknown integer of either sign.
 template <char... Name>
 struct SignedSym : detail::Symbol<SignedSym<Name...>, true, Name...> {
-  using detail::Symbol<SignedSym, true, Name...>::operator=;
+  using detail::Symbol<SignedSym, true, Name...>::operator=;  // `d = -1` gives a `Binding`.
 };
 
+/// The types that `+`, `*`, `/`, `%`, `min`, `max` and `broadcast` give. Each converts to `Dim`. Make them with those
+/// operations and not by hand, since they must be in normal form.
 template <class... Terms>
 struct Add : detail::Compound<Kind::add, Terms...> {};
 template <class... Factors>
@@ -159,13 +162,16 @@ using NodeOf = typename AsNode<T>::type;
 
 }  // namespace detail
 
+/// A size or an attribute that the compiler knows: `c<400>`.
 template <std::int64_t N>
 SYMSHAPE_CONSTANT Int<N> c{};
 
+/// A named size, which is at least 0: `sym<"B">`. The name must be an identifier.
 template <detail::FixedText Name>
 requires detail::Identifier<Name>
 inline constexpr auto sym = detail::spread<Sym, Name>();
 
+/// A named integer of either sign, such as an offset: `signed_sym<"d">`.
 template <detail::FixedText Name>
 requires detail::Identifier<Name>
 inline constexpr auto signed_sym = detail::spread<SignedSym, Name>();

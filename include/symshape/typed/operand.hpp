@@ -8,7 +8,7 @@
 
 namespace symshape {
 
-/// An absent operand.
+/// `none` stands for an absent operand, or for a data-dependent size that the caller gives no name.
 struct None {};
 SYMSHAPE_CONSTANT None none{};
 
@@ -26,7 +26,7 @@ struct Input {
   static constexpr Entry entry = E;
 };
 
-/// The defaults: no value, no knowledge, and no Result inside.
+/// The defaults for an `Operand`: it has no run-time value, brings no facts, and holds no Result.
 struct Inert {
   using Inputs = List<>;
   using Items = List<>;

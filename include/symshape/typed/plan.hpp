@@ -142,7 +142,7 @@ class Planner {
   Facts facts_;
 };
 
-/// Lifts to two lists of instructions: the tests, to run in order, and one for each size. There is one test for each
+/// Becomes two lists of instructions: the tests, to run in order, and one for each size. There is one test for each
 /// check unless `MayMerge`, which is for callers that do not ask which check failed.
 template <class Keys, class Known, class Checks, class Sizes, bool MayMerge>
 struct PlanJob;

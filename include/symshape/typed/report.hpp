@@ -1,4 +1,4 @@
-// The cold side of typed code: once a check has failed, finds which, and throws.
+// What typed code does only after a check has failed: finds which one it was, and throws.
 #pragma once
 
 #include <string>

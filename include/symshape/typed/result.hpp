@@ -9,10 +9,11 @@ namespace symshape {
 /// never throws; a failed operand makes it fail in the same way. What the compiler can refute still fails the build.
 template <class T>
 struct [[nodiscard]] Result {
-  T value{};     // Meaningless unless `ok`.
-  Origin error;  // In device code its fault is null.
-  bool ok = false;
+  T value{};        // Meaningless unless `ok`.
+  Origin error;     // In device code its fault is null.
+  bool ok = false;  // Whether every check passed.
 
+  /// These read `ok` and `value`, as an optional's do. `*` and `->` do not test `ok`.
   SYMSHAPE_INLINE constexpr explicit operator bool() const { return ok; }
   SYMSHAPE_INLINE constexpr const T& operator*() const { return value; }
   SYMSHAPE_INLINE constexpr const T* operator->() const { return &value; }

@@ -10,7 +10,7 @@ namespace symshape::detail {
 
 constexpr bool is_bare_name(const Dim& dim) { return is(dim, Kind::symbol) && !is_placeholder(dim.node); }
 
-/// An equality or a broadcast between two names that the author declared apart.
+/// Whether the claim is an equality or a broadcast between two bare names, which the author probably meant to differ.
 constexpr bool ties_names(const Claim& claim) {
   const Claim& shown = shown_part(claim);
   const bool is_stretch = claim.relation == Relation::any && claim.parts.size() == 2 &&
@@ -50,7 +50,8 @@ constexpr Vector<Requirement> untied_requirements(Context& context, bool may_tie
   return kept;
 }
 
-/// Sorts out a call that has run-time values. `keys` has the symbol of each value, by position.
+/// For a call that has run-time values, decides which requirements are checked now, which stay with the results, and
+/// what each result stores. `keys` has the symbol of each value, by position.
 class Settlement {
  public:
   constexpr Settlement(const Dims& keys, bool stores_every_extent)

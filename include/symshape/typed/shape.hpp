@@ -21,19 +21,19 @@ struct Stored<Index, 0> {
 
 }  // namespace detail
 
-/// Made by `shape`, `bind` and the rules; name it with `auto` or `decltype`.
+/// A shape whose sizes and requirements are in its type. `shape`, `bind` and the rules make it; name it with `auto`.
 /// `Items` has the pending needs and the claims already checked, and `Keys` the symbols whose values are stored.
 /// Any need whose symbols all have values has been checked, and any such size evaluates without overflow.
 /// `Index` is the type that `bind<Index>` checked the extents, strides and element count against, or `void`.
 template <class Sizes, class Items = detail::List<>, class Keys = detail::List<>, class Index = void>
 struct TypedShape : detail::Stored<std::conditional_t<std::is_void_v<Index>, std::int64_t, Index>, Keys::size> {
-  using index_type = std::conditional_t<std::is_void_v<Index>, std::int64_t, Index>;
+  using index_type = std::conditional_t<std::is_void_v<Index>, std::int64_t, Index>;  // The type of its integers.
 
   /// The same as `extent<I>`, for structured bindings.
   template <std::size_t I>
   [[nodiscard]] SYMSHAPE_INLINE constexpr auto get() const;
 
-  /// With its stored values in place of their symbols.
+  /// The run-time shape, with the same pending requirements and with the stored values in place of their symbols.
   constexpr operator Shape() const;
 };
 
@@ -157,6 +157,7 @@ SYMSHAPE_INLINE constexpr auto extent(const TypedShape<Sizes, Rest...>& shape) {
   }
 }
 
+/// The number of axes, as a constant.
 template <class Sizes, class... Rest>
 SYMSHAPE_INLINE constexpr Int<Sizes::size> rank(const TypedShape<Sizes, Rest...>& /*shape*/) {
   return {};
@@ -170,6 +171,7 @@ SYMSHAPE_INLINE constexpr auto TypedShape<Sizes, Items, Keys, Index>::get() cons
 
 }  // namespace symshape
 
+/// These let a structured binding take a typed shape's extents: `auto [rows, columns] = shape`.
 template <class Sizes, class... Rest>
 struct std::tuple_size<symshape::TypedShape<Sizes, Rest...>> : std::integral_constant<std::size_t, Sizes::size> {};
 template <std::size_t I, class... Parameters>

@@ -1,5 +1,5 @@
-// The way from values back to types: a constant expression freezes its result into a flat tree of cells, the tape,
-// and templates lift the cells into types.
+// The way from values back to types: a constant expression writes its result into a flat tree of cells, the tape,
+// and templates turn ("lift") the cells into types.
 #pragma once
 
 #include <symshape/expr/id.hpp>

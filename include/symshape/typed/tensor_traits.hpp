@@ -13,6 +13,7 @@ namespace symshape {
 template <class Tensor>
 struct TensorTraits;
 
+/// Lets `match` read a range of integers, such as a `std::vector`, as a tensor's sizes.
 template <detail::Sequence List>
 requires Integer<std::remove_cvref_t<decltype(*std::begin(std::declval<const List&>()))>>
 struct TensorTraits<List> {
@@ -20,6 +21,7 @@ struct TensorTraits<List> {
   static constexpr auto extent(const List& sizes, std::size_t axis) { return std::begin(sizes)[axis]; }
 };
 
+/// Lets `match` read a run-time shape, whose sizes must all be constants.
 template <std::derived_from<Shape> S>
 struct TensorTraits<S> {
   static constexpr std::size_t rank(const Shape& shape) { return shape.rank(); }
@@ -102,7 +104,7 @@ SYMSHAPE_INLINE constexpr auto values_of([[maybe_unused]] const S& shape, List<S
   }
 }
 
-/// After a mismatch the sizes are meaningless.
+/// Checks the tensor's rank, element type and strides, and gives its sizes. After a mismatch they are meaningless.
 SYMSHAPE_MAY_CALL_HOST
 template <bool IsContiguous, class Element, bool IsAttempt, class T, std::size_t... Axis>
 SYMSHAPE_INLINE constexpr auto read_tensor(const T& tensor, std::index_sequence<Axis...> axes,

@@ -24,9 +24,10 @@ SYMSHAPE_INLINE constexpr const T& member(const Member<I, T>& member) {
 
 }  // namespace detail
 
-/// Supports structured bindings.
+/// What `list` makes, and what a typed call with several results gives. It supports structured bindings.
 template <class... Ts>
 struct Tuple : detail::Members<std::index_sequence_for<Ts...>, Ts...> {
+  /// The item at position I, counting from 0.
   template <std::size_t I>
   [[nodiscard]] SYMSHAPE_INLINE constexpr const auto& get() const {
     return detail::member<I>(*this);
@@ -42,6 +43,7 @@ requires(std::is_copy_constructible_v<Ts>&&...) SYMSHAPE_INLINE constexpr Tuple<
 
 }  // namespace symshape
 
+/// These let a structured binding take a Tuple's items.
 template <class... Ts>
 struct std::tuple_size<symshape::Tuple<Ts...>> : std::integral_constant<std::size_t, sizeof...(Ts)> {};
 template <std::size_t I, class... Ts>

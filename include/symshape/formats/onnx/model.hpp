@@ -11,14 +11,15 @@
 
 namespace symshape::onnx {
 
-/// Reading looks at no large weight, and needs no external data file.
+/// An ONNX model, read into a `Graph`. Reading looks at no large weight, and needs no external data file.
 class Model {
  public:
-  /// Throws, with the path and the cause, for a file that cannot be read or is no sound ONNX model.
+  /// Reads a file. Throws, with the path and the cause, if it cannot be read or is no sound ONNX model.
   static Model load(const std::string& path) { return {detail::read_file(path), path}; }
-  /// From the bytes of a file.
+  /// The same from the bytes of a file.
   static Model parse(std::string bytes) { return {detail::share_bytes(std::move(bytes)), ""}; }
 
+  /// What `load` and `parse` call.
   Model(detail::SharedBytes file, std::string path) : path_(std::move(path)), file_(std::move(file)) {
     try {
       check_format(file_.view);
@@ -31,11 +32,11 @@ class Model {
     }
   }
 
+  /// The model's graph. It keeps what it refers to alive, so it may be moved out.
   [[nodiscard]] const Graph& graph() const { return graph_; }
-  /// The graph keeps what it refers to alive, so it may be moved out.
   Graph& graph() { return graph_; }
-  [[nodiscard]] const std::string& path() const { return path_; }
-  [[nodiscard]] std::string_view bytes() const { return file_.view; }
+  [[nodiscard]] const std::string& path() const { return path_; }      // Empty after `parse`.
+  [[nodiscard]] std::string_view bytes() const { return file_.view; }  // The whole file, as it was read.
 
  private:
   static void check_format(std::string_view bytes) {

@@ -29,7 +29,8 @@ class Annotator {
 
   Annotator(const Model& model, const Inference& inference)
       : graph_(model.graph()), inference_(inference), types_(inference), values_(graph_.block_count()) {
-    // The model's graph may be that of a skeleton. The whole file has the same blocks, in the same order.
+    // The model's graph may have been read from a copy without the large weights. The whole file has the same
+    // blocks, in the same order.
     Graph whole;
     const std::vector<std::string_view> sources = GraphReader(whole).read_model(model.bytes());
     for (std::uint32_t i = 0; i < sources.size(); ++i) {

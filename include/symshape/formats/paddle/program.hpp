@@ -55,14 +55,15 @@ inline void check_header(const Json& file) {
 
 }  // namespace detail
 
-/// Reading needs no weights file.
+/// A Paddle program, read into a `Graph` from its .json file. Reading needs no weights file.
 class Program {
  public:
-  /// Throws, with the path and the cause, for a file that cannot be read or is no sound program.
+  /// Reads a file. Throws, with the path and the cause, if it cannot be read or is no sound program.
   static Program load(const std::string& path) { return {detail::read_file(path), path}; }
-  /// From the text of a file.
+  /// The same from the text of a file.
   static Program parse(std::string text) { return {detail::share_bytes(std::move(text)), ""}; }
 
+  /// What `load` and `parse` call.
   Program(detail::SharedBytes file, const std::string& path) : file_(std::move(file)) {
     try {
       detail::refuse_other_formats(file_.view, path);
@@ -72,10 +73,10 @@ class Program {
     }
   }
 
+  /// The program's graph, which may be moved out.
   [[nodiscard]] const Graph& graph() const { return graph_; }
-  /// The graph may be moved out.
   Graph& graph() { return graph_; }
-  [[nodiscard]] std::string_view text() const { return file_.view; }
+  [[nodiscard]] std::string_view text() const { return file_.view; }  // The whole file, as it was read.
   /// The value that the file defines under this number, its `%`; `ValueIndex::none` if the graph has none for it.
   [[nodiscard]] ValueIndex find_value(std::int64_t id) const {
     const auto found = values_.find(id);

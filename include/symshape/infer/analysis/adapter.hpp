@@ -13,6 +13,7 @@
 
 namespace symshape {
 
+/// What another compiler's IR must offer for `AdaptedAnalysis` to read it in place.
 /// `Node` and `Value` are handles that can be hashed, such as pointers. `type` is asked only of a value that has no
 /// producer. What the attributes refer to must last until the next call.
 template <class Adapter>
@@ -87,19 +88,24 @@ class AdapterRunner {
 
 }  // namespace detail::analysis
 
-/// As GraphAnalysis, but it must be told of edits.
+/// Infers shapes on demand over an `IrAdapter`. It answers as `GraphAnalysis` does, but must be told of edits.
 template <IrAdapter Adapter>
 class AdaptedAnalysis {
  public:
+  /// The IR's own handles.
   using Node = typename Adapter::Node;
   using Value = typename Adapter::Value;
 
+  /// Reads the IR through `ir`, and infers its ops with the functions in `table`. Infers nothing yet.
   AdaptedAnalysis(Adapter ir, OpTable table) : engine_(std::in_place, std::move(ir), std::move(table)) {}
 
+  /// What is known of the value, and of a claim about sizes. Each infers as much of the IR as it needs.
   Tensor tensor(const Value& value) { return engine_.tensor(value); }
   Verdict verdict(const Claim& claim) { return engine_.verdict(claim); }
+  /// What the whole IR needs of its sizes, and the nodes that cannot run.
   std::vector<Requirement> requirements() { return engine_.collect(&Engine::Record::requirements); }
   std::vector<Clash> clashes() { return engine_.collect(&Engine::Record::clashes); }
+  /// How many times a node has been inferred.
   [[nodiscard]] std::size_t inferred_count() const { return engine_.inferred_count; }
 
   /// Call it after adding, changing or unlinking the node, and before freeing it.
@@ -109,7 +115,7 @@ class AdaptedAnalysis {
     }
     engine_.update({node});
   }
-  /// For a value that has no producer.
+  /// Call it after changing the type of a value that has no producer.
   void type_changed(const Value& value) {
     engine_.update_users(value);
     engine_.runner.clear(value);

@@ -80,24 +80,25 @@ class GraphRunner {
 
 }  // namespace detail::analysis
 
-/// Its verdicts hold whenever the whole graph runs. The graph must outlive it.
+/// Infers a graph's shapes on demand, and follows its edits. Its verdicts hold whenever the whole graph runs.
+/// The graph must outlive it.
 class GraphAnalysis {
  public:
-  /// The neutral ops are known besides those in the table. Infers nothing yet.
+  /// Knows the ops in the table and the format-neutral ones. Infers nothing yet.
   explicit GraphAnalysis(const Graph& graph, OpTable table = {}, const InferenceOptions& options = {})
       : engine_(std::in_place, graph, std::move(table), options),
         known_nodes_(graph.node_count()),
         known_edits_(graph.edits().size()) {}
 
-  /// Infers the value's producers, as far as they are not yet known.
+  /// What is known of the value. Infers its producers, as far as they are not yet known.
   Tensor tensor(ValueIndex value) {
     if (position_of(value) >= engine_.runner.graph->value_count()) detail::raise("the graph has no such value");
     return follow_edits().tensor(value);
   }
-  /// Infers the rest of the graph before it answers `unknown`.
+  /// Proves or refutes a claim about sizes. Infers the rest of the graph before it answers `unknown`.
   Verdict verdict(const Claim& claim) { return follow_edits().verdict(claim); }
 
-  /// Of the whole graph as it is now.
+  /// Of the whole graph as it is now: what it needs of its sizes, what was assumed, and the nodes that cannot run.
   std::vector<Requirement> requirements() { return follow_edits().collect(&Engine::Record::requirements); }
   std::vector<Fact> assumptions() { return follow_edits().collect(&Engine::Record::assumptions); }
   std::vector<Clash> clashes() { return follow_edits().collect(&Engine::Record::clashes); }

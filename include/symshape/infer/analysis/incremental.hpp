@@ -15,7 +15,7 @@
 
 namespace symshape::detail::analysis {
 
-/// False may mean that they were not compared in full.
+/// Whether both are known to be alike. Sequences, ranges and tensors with a non-zero count always give false.
 inline bool is_same_tensor(const Tensor& a, const Tensor& b) {
   const auto has_more = [](const Tensor& one) {
     return one.is_sequence() || one.progression() != nullptr || one.nonzero_count() != nullptr;
@@ -94,7 +94,7 @@ class Incremental {
     is_complete_ = true;
   }
 
-  /// One list of every node's record, joined in the order of inference.
+  /// Infers everything, and joins the member `list` of all nodes' records, in the order of inference.
   template <class List>
   auto collect(List list) {
     infer_all();

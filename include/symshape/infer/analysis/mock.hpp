@@ -9,6 +9,7 @@
 
 namespace symshape {
 
+/// An analysis for testing a pass: it knows only the types and the facts that the test gives it.
 template <std::regular Value = ValueIndex>
 class MockAnalysis {
  public:
@@ -20,6 +21,7 @@ class MockAnalysis {
     return dims;
   }
 
+  /// Gives the value this type.
   void set(const Value& value, const Tensor& tensor) {
     for (const Dim& dim : tensor.shape()) {
       for (const Dim& symbol : free_symbols(dim)) context_.reserve_name(symbol_name(symbol));
@@ -27,21 +29,21 @@ class MockAnalysis {
     tensors_[value] = tensor;
   }
 
-  /// Throws, and changes nothing, where the claim contradicts what was stated before.
+  /// Adds a fact. Throws, and changes nothing, where it contradicts what was stated before.
   void assume(const Claim& claim) {
     const Context::Mark mark = context_.mark();
     if (context_.assume(claim)) return;
     context_.rollback(mark);
     detail::raise(to_string(claim) + " contradicts what the mock analysis already holds");
   }
-  void equate(const Dim& a, const Dim& b) { assume(eq(a, b)); }
+  void equate(const Dim& a, const Dim& b) { assume(eq(a, b)); }  // Assumes that two sizes are equal.
 
-  /// Of a value that was never set, nothing is known.
+  /// The type that the value was given. Of a value that was never set, nothing is known.
   [[nodiscard]] Tensor tensor(const Value& value) const {
     const auto found = tensors_.find(value);
     return found != tensors_.end() ? found->second : Tensor();
   }
-  Verdict verdict(const Claim& claim) { return context_.verdict(claim); }
+  Verdict verdict(const Claim& claim) { return context_.verdict(claim); }  // Decides it from the stated facts.
 
  private:
   std::unordered_map<Value, Tensor> tensors_;

@@ -22,6 +22,7 @@ concept ShapeAnalysis = requires(Analysis& analysis, const Value& value, const C
 /// Refers to any analysis of a Graph, so that a pass need not be a template.
 class AnalysisRef {
  public:
+  /// Refers to the analysis, which must outlive this.
   template <class Analysis>
   requires(!std::same_as<std::remove_cv_t<Analysis>, AnalysisRef> && ShapeAnalysis<Analysis>)
       AnalysisRef(Analysis& analysis)
@@ -29,6 +30,7 @@ class AnalysisRef {
         tensor_([](void* self, ValueIndex value) -> Tensor { return static_cast<Analysis*>(self)->tensor(value); }),
         verdict_([](void* self, const Claim& claim) { return static_cast<Analysis*>(self)->verdict(claim); }) {}
 
+  /// Ask the analysis for a value's type, and for its verdict on a claim.
   [[nodiscard]] Tensor tensor(ValueIndex value) const { return tensor_(analysis_, value); }
   [[nodiscard]] Verdict verdict(const Claim& claim) const { return verdict_(analysis_, claim); }
 
@@ -70,7 +72,7 @@ Verdict relate_sizes(Analysis& analysis, Relation relation, const Shape& a, cons
 
 }  // namespace detail
 
-/// Nothing where the rank is unknown.
+/// The value's shape, or nothing where its rank is unknown.
 template <class Value, ShapeAnalysis<Value> Analysis>
 std::optional<Shape> shape_of(Analysis& analysis, const Value& value) {
   const Tensor tensor = analysis.tensor(value);
@@ -87,11 +89,13 @@ Verdict same_product(Analysis& analysis, const Value& a, const Axes& a_axes, con
                               Dims{detail::product_over(*y, b_axes)});
 }
 
+/// Whether the size of `a` at one axis equals that of `b` at another. Throws for an axis that is out of range.
 template <class Value, ShapeAnalysis<Value> Analysis>
 Verdict same_size(Analysis& analysis, const Value& a, std::int64_t a_axis, const Value& b, std::int64_t b_axis) {
   return same_product(analysis, a, Axes{a_axis}, b, Axes{b_axis});
 }
 
+/// Whether both have the same rank and equal sizes. An unknown rank gives `unknown`.
 template <class Value, ShapeAnalysis<Value> Analysis>
 Verdict same_shape(Analysis& analysis, const Value& a, const Value& b) {
   const std::optional<Shape> x = shape_of(analysis, a);
@@ -100,6 +104,7 @@ Verdict same_shape(Analysis& analysis, const Value& a, const Value& b) {
   return x->rank() == y->rank() ? detail::relate_sizes(analysis, Relation::eq, *x, *y) : refuted;
 }
 
+/// Whether both have the same number of elements.
 template <class Value, ShapeAnalysis<Value> Analysis>
 Verdict same_numel(Analysis& analysis, const Value& a, const Value& b) {
   const std::optional<Shape> x = shape_of(analysis, a);
@@ -109,6 +114,7 @@ Verdict same_numel(Analysis& analysis, const Value& a, const Value& b) {
                               Dims{detail::product_of(y->dims())});
 }
 
+/// Whether the two shapes broadcast: aligned at the right, each two sizes are equal or one is 1.
 template <class Value, ShapeAnalysis<Value> Analysis>
 Verdict shapes_broadcast(Analysis& analysis, const Value& a, const Value& b) {
   const std::optional<Shape> x = shape_of(analysis, a);

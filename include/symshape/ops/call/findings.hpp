@@ -9,7 +9,7 @@
 
 namespace symshape {
 
-/// The corners that a front end may assume away. There are no others.
+/// The edge cases that inference may assume not to occur. There are no others.
 namespace assumption {
 inline constexpr Fault reshape_target_is_not_zero{"reshape", "a computed target is not 0, which would mean \"copy\""};
 inline constexpr Fault negated_slice_bound_is_not_zero{"slice", "a negated bound is not 0"};
@@ -18,17 +18,17 @@ inline constexpr Fault cast_size_fits{"cast", "a size fits exactly in the type t
 
 /// A node that left a size or a rank unknown.
 struct Loss {
-  NodeIndex node = NodeIndex::none;
-  std::string why;
-  bool depends_on_data = false;
+  NodeIndex node = NodeIndex::none;  // `none` for an input of the graph.
+  std::string why;                   // The cause, in words.
+  bool depends_on_data = false;      // Whether tensor data decides it, so that no analysis could know it.
 };
 
 /// A node that cannot run.
 struct Clash {
-  NodeIndex node = NodeIndex::none;
-  std::string why;
-  Fact need;                  // The refuted need, where there is one.
-  bool is_malformed = false;  // It lacks an input or attribute, or has one that makes no sense.
+  NodeIndex node = NodeIndex::none;  // `none` for a node of another compiler's IR.
+  std::string why;                   // The cause, in words.
+  Fact need;                         // The refuted need, where there is one.
+  bool is_malformed = false;         // It lacks an input or attribute, or has one that makes no sense.
 };
 
 namespace detail {

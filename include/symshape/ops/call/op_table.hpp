@@ -14,21 +14,21 @@ namespace symshape {
 /// Sets a node's outputs from its inputs and attributes.
 using OpFunction = std::function<void(OpCall&)>;
 
-/// To add ops of your own to a format's table, copy it.
+/// The function that infers each op, by the op's name. To add ops of your own to a format's table, copy it.
 class OpTable {
  public:
-  using Entries = std::map<std::string, OpFunction, std::less<>>;
+  using Entries = std::map<std::string, OpFunction, std::less<>>;  // From name to function.
 
-  /// Replaces any function that the name has. One function serves every version of its op.
+  /// Adds the op, or replaces its function. One function serves every version of its op.
   void add(std::string_view name, OpFunction function) { entries_[std::string(name)] = std::move(function); }
 
-  /// Null for an unknown op.
+  /// The op's function, or null for an unknown op.
   [[nodiscard]] const OpFunction* find(std::string_view name) const {
     const auto found = entries_.find(name);
     return found != entries_.end() ? &found->second : nullptr;
   }
 
-  /// Sorted by name.
+  /// All the ops, sorted by name.
   [[nodiscard]] const Entries& entries() const { return entries_; }
 
  private:

@@ -77,6 +77,7 @@ class RuleArguments {
 
 }  // namespace detail
 
+/// Makes a shape rule into an op's function:
 /// `table.add("my.Op", op_from_rule(my_rule, {"k"}))`. Each `Shape` parameter takes the next input's shape, and
 /// `Shapes` all that are left. Each other parameter takes the next named attribute or, when the names are used up, the
 /// next input's elements. The outputs have the first input's element type, unless one is given.

@@ -154,7 +154,8 @@ class SignatureMatch {
 
 }  // namespace detail
 
-/// Adds the op. A name in the inputs takes the size that it stands at, and any other is the node's integer attribute.
+/// Adds an op that one line describes, such as `my.Op: [B,T],[K] -> [B,T//2,K]`.
+/// A name in the inputs takes the size that it stands at, and any other is the node's integer attribute.
 /// `...` is any number of sizes, the same wherever it stands. `?` is any size in an input, and a data-dependent one in
 /// an output. An output has the first input's element type, unless one stands in front of it: `int64[B]`.
 /// Throws for a signature that cannot be read.

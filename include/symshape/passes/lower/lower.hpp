@@ -11,10 +11,12 @@
 
 namespace symshape {
 
+/// Choices for `lower`.
 struct LoweringOptions {
-  /// Broadcasts that are still open at this many cases get a stride that is chosen at run time.
+  /// The most cases that the kernel may have. A broadcast that they leave undecided gets its stride at run time.
   std::size_t max_cases = 9;
-  /// By default, the group's values that the rest of the graph uses or returns, which takes a walk over the graph.
+  /// The values that the kernel writes. By default, those of the group that the rest of the graph uses or returns;
+  /// finding them takes a walk over the graph.
   std::vector<ValueIndex> outputs = {};
 };
 
@@ -62,6 +64,7 @@ inline std::vector<Branch> split_into_cases(Group& group, const GroupSizes& gene
 
 }  // namespace detail::lowering
 
+/// Turns a group of nodes into one `Kernel`.
 /// The nodes are elementwise, broadcast, reshape, transpose and reduce primitives, in an order in which they can run.
 /// Throws for any other node, for an unknown rank, and for sizes that cannot fit.
 inline Kernel lower(const Graph& graph, const std::vector<NodeIndex>& nodes, AnalysisRef analysis,

@@ -16,16 +16,18 @@
 
 namespace symshape {
 
+/// Shapes and guards compiled to a flat program, which evaluates them quickly for new values of their symbols.
 /// Immutable once built, so threads may share it, each with its own `Values`.
 class ShapePlan {
  public:
   /// The result of a run. Making one allocates; running into it does not.
   class Values {
    public:
+    /// Makes room for the results of this plan, which must outlive it and not move.
     explicit Values(const ShapePlan& plan)
         : plan_(&plan), slots_(plan.initial_slots_), sizes_(plan.size_slots_.size()) {}
 
-    /// By the shape's position in the list that the plan was given. A size that is not determined by the plan's
+    /// The sizes of the shape at this position in the plan's list. A size that is not determined by the plan's
     /// symbols, such as one that depends on data, is -1.
     [[nodiscard]] std::span<const std::int64_t> shape(std::size_t index) const {
       const auto [first, rank] = plan_->shapes_[index];
@@ -43,7 +45,8 @@ class ShapePlan {
     std::optional<std::size_t> failed_guard_;
   };
 
-  /// A guard over other symbols than these cannot be checked, and is passed over.
+  /// Compiles the shapes and guards over these symbols, which must be distinct. A guard over other symbols cannot be
+  /// checked, and is passed over.
   ShapePlan(const Dims& symbols, std::span<const Shape> shapes, std::span<const Claim> guards = {})
       : symbols_(symbols), initial_slots_(symbols.size()) {
     Compiler compiler(*this);
@@ -59,10 +62,10 @@ class ShapePlan {
     }
   }
 
-  [[nodiscard]] const Dims& symbols() const { return symbols_; }
-  [[nodiscard]] std::size_t instruction_count() const { return program_.size(); }
+  [[nodiscard]] const Dims& symbols() const { return symbols_; }  // In the order that `run` takes values.
+  [[nodiscard]] std::size_t instruction_count() const { return program_.size(); }  // The steps of one run.
 
-  /// Takes one value for each symbol. False if a guard fails, or a size is negative, undefined or overflows.
+  /// Fills `values` from one input per symbol. False if a guard fails, or a size is negative, undefined or overflows.
   [[nodiscard]] bool run(std::span<const std::int64_t> inputs, Values& values) const noexcept {
     values.failed_guard_.reset();
     if (inputs.size() != symbols_.size() || values.plan_ != this) return false;
@@ -88,7 +91,7 @@ class ShapePlan {
  private:
   using Slot = std::uint32_t;
   static constexpr Slot undetermined = UINT32_MAX;
-  /// The value of what overflowed or is undefined. It spreads, but for the part of a guard that is not needed.
+  /// The value of what overflowed or is undefined. It spreads, except past an `and` or `or` that is decided.
   static constexpr std::int64_t poison = INT64_MIN;
 
   /// Arithmetic, or with `Kind::invalid` a relation, whose value is 1 or 0.

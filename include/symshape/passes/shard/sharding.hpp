@@ -15,9 +15,9 @@ namespace symshape {
 
 /// What the user fixes of one value, along one axis of the mesh. Completion never changes it.
 struct ShardAnnotation {
-  ValueIndex value;
-  std::string mesh_axis;
-  Placement placement;
+  ValueIndex value;       // The value that is placed.
+  std::string mesh_axis;  // The name of the mesh's axis.
+  Placement placement;    // How the value lies along that axis.
   /// Makes it a requirement that the parts are equal.
   bool is_even = false;
 };
@@ -25,9 +25,9 @@ struct ShardAnnotation {
 /// A transfer of a value, for the first node that needs it. That is `NodeIndex::none` for the value's own placement
 /// and for an output of the graph.
 struct Collective {
-  ValueIndex value;
-  NodeIndex user;
-  Transfer transfer;
+  ValueIndex value;   // What is sent.
+  NodeIndex user;     // The node that it is sent for.
+  Transfer transfer;  // The change of placement that the ranks carry out.
 };
 
 namespace detail::sharding {
@@ -47,19 +47,21 @@ void for_each_captured_value(const Graph& graph, NodeIndex node, Visit&& visit) 
 
 }  // namespace detail::sharding
 
-/// Made by `complete_sharding`. It lives outside the graph, which must outlive it and stay as it is.
+/// Where each value of a graph lies on a mesh, and the collectives that this takes; `complete_sharding` makes it.
+/// The graph must outlive it and stay as it is.
 class Sharding {
  public:
-  [[nodiscard]] const Mesh& mesh() const { return mesh_; }
+  [[nodiscard]] const Mesh& mesh() const { return mesh_; }  // The mesh that it is for.
 
+  /// The value's placement along each axis of the mesh.
   [[nodiscard]] const Placements& placements(ValueIndex value) const { return placements(graph_->id(value)); }
-  /// By a value's id, which is the original id of its copies.
+  /// The same by a value's id, which is the original id of its copies. An unknown id counts as replicated.
   [[nodiscard]] const Placements& placements(UniqueId value) const {
     const auto found = placements_.find(value);
     return found != placements_.end() ? found->second : replicated_;
   }
 
-  /// In the order in which every rank runs them.
+  /// The transfers, in the order in which every rank runs them.
   [[nodiscard]] const std::vector<Collective>& collectives() const { return collectives_; }
   /// What the even splits and the symbolic sizes of the mesh need.
   [[nodiscard]] const Vector<Requirement>& requirements() const { return context_.requirements(); }
