@@ -3,6 +3,7 @@
 #include <charconv>
 #include <chrono>
 
+#include <symshape/formats/registry.hpp>
 #include <symshape/infer/resolution.hpp>
 #include <symshape/ops/call/signature.hpp>
 #include <symshape/parse.hpp>
@@ -12,12 +13,6 @@
 
 namespace symshape::cli {
 namespace {
-
-std::unique_ptr<FrontEnd> read_model(const std::string& path) {
-  detail::SharedBytes file = detail::read_file(path);
-  if (is_paddle_file(file.view, path)) return read_paddle(std::move(file), path);
-  return read_onnx(std::move(file), path);
-}
 
 /// `x:batch,3,H,W`. The name may have colons of its own, and the sizes may stand in brackets.
 InferenceOptions::Input parse_input(const std::string& argument) {
@@ -73,9 +68,11 @@ Session::Session(const ModelOptions& flags) {
   options_.trust_declared = flags.trust_file_shapes;
 
   const double start = milliseconds();
-  model_ = read_model(flags.path);
+  detail::SharedBytes file = detail::read_file(flags.path);
+  format_ = &detail::format_of(file.view, flags.path);
+  model_ = format_->read(std::move(file), flags.path);
   read_ms = milliseconds() - start;
-  if (!flags.signatures.empty()) own_table_ = std::make_unique<OpTable>(model_->op_table());
+  if (!flags.signatures.empty()) own_table_ = std::make_unique<OpTable>(format_->op_table());
   for (const std::string& signature : flags.signatures) add_signature(*own_table_, signature);
   inference_ = std::make_unique<Inference>(graph(), op_table(), options_);
   inference_->run();

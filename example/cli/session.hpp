@@ -5,39 +5,22 @@
 #include <string>
 #include <vector>
 
-#include <symshape/infer/inference.hpp>
-#include <symshape/ir/file.hpp>
-#include <symshape/passes/vocabulary.hpp>
+#include <symshape/formats/format.hpp>
 
 #include "options.hpp"
 
 namespace symshape::cli {
-
-/// A model in one of the file formats.
-class FrontEnd {
- public:
-  virtual ~FrontEnd() = default;
-
-  virtual Graph& graph() = 0;
-  [[nodiscard]] virtual const OpTable& op_table() const = 0;
-  [[nodiscard]] virtual Vocabulary vocabulary() const = 0;
-  /// Writes the model with the inferred shapes, and returns any warnings.
-  [[nodiscard]] virtual std::vector<std::string> save(const Inference& inference, const std::string& path) const = 0;
-};
-
-std::unique_ptr<FrontEnd> read_onnx(detail::SharedBytes file, const std::string& path);
-std::unique_ptr<FrontEnd> read_paddle(detail::SharedBytes file, const std::string& path);
-bool is_paddle_file(std::string_view bytes, std::string_view path);
 
 /// Throws for unusable input, a malformed node included.
 class Session {
  public:
   explicit Session(const ModelOptions& flags);
 
-  [[nodiscard]] FrontEnd& model() const { return *model_; }
+  [[nodiscard]] detail::ModelFile& model() const { return *model_; }
+  [[nodiscard]] Vocabulary vocabulary() const { return format_->vocabulary(); }
   [[nodiscard]] Graph& graph() const { return model_->graph(); }
   /// With the ops that `--op` describes.
-  [[nodiscard]] const OpTable& op_table() const { return own_table_ ? *own_table_ : model_->op_table(); }
+  [[nodiscard]] const OpTable& op_table() const { return own_table_ ? *own_table_ : format_->op_table(); }
   [[nodiscard]] const InferenceOptions& options() const { return options_; }
   [[nodiscard]] Inference& inference() const { return *inference_; }
   [[nodiscard]] const Vector<Requirement>& constraints() const { return constraints_; }
@@ -53,7 +36,8 @@ class Session {
 
  private:
   InferenceOptions options_;
-  std::unique_ptr<FrontEnd> model_;
+  const detail::Format* format_ = nullptr;
+  std::unique_ptr<detail::ModelFile> model_;
   std::unique_ptr<OpTable> own_table_;
   std::unique_ptr<Inference> inference_;
   Vector<Requirement> constraints_;

@@ -138,7 +138,7 @@ int run_shard(const ShardOptions& options) {
   std::vector<ShardAnnotation> splits;
   for (const std::string& split : options.splits)
     splits.push_back(parse_split(split, session.inference(), options.even));
-  const Sharding sharding = complete_sharding(session.graph(), analysis, mesh, splits, session.model().vocabulary());
+  const Sharding sharding = complete_sharding(session.graph(), analysis, mesh, splits, session.vocabulary());
   const ShardDescriber describer(session.inference(), sharding,
                                  options.rank ? mesh.coordinates(*options.rank) : mesh.coordinates());
   print(options.json ? to_json(describer.report()) : describer.summary(options.all));

@@ -1,7 +1,7 @@
 # These spend far longer compiling than running.
 function(symshape_add_service_example name)
   add_executable(${name} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${name}.cpp)
-  target_link_libraries(${name} PRIVATE symshape::symshape ${ARGN})
+  target_link_libraries(${name} PRIVATE symshape_core ${ARGN})
   target_compile_options(${name} PRIVATE -O0)
 endfunction()
 

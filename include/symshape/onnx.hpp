@@ -3,7 +3,6 @@
 
 #include <symshape/formats/onnx/model.hpp>
 #include <symshape/formats/onnx/table.hpp>
-#include <symshape/formats/onnx/vocabulary.hpp>
 #include <symshape/formats/onnx/writer.hpp>
 #include <symshape/graph.hpp>
 

@@ -3,7 +3,6 @@
 
 #include <symshape/formats/paddle/program.hpp>
 #include <symshape/formats/paddle/table.hpp>
-#include <symshape/formats/paddle/vocabulary.hpp>
 #include <symshape/formats/paddle/writer.hpp>
 #include <symshape/graph.hpp>
 

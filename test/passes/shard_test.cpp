@@ -93,7 +93,7 @@ struct Cluster {
   void run(const Graph& graph) {
     for (const NodeIndex node : graph.nodes()) {
       const Operation op = operation_at(graph, node);
-      const bool is_transfer = detail::neutral::word_of(op.name).family == detail::neutral::Family::transfer;
+      const bool is_transfer = detail::word_of(op.name).family == detail::Family::transfer;
       collectives += is_transfer && op.name != "take_part" && op.name != "keep_on_first" ? 1 : 0;
       for (std::size_t rank = 0; rank < memories.size(); ++rank) {
         memories[rank][graph.outputs(node)[0]] =

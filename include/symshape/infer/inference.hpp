@@ -13,6 +13,7 @@
 #include <symshape/ops/call/run_op.hpp>
 #include <symshape/solve/full_solver.hpp>
 #include <symshape/solve/minimise.hpp>
+#include <symshape/solve/witness.hpp>
 
 namespace symshape {
 
@@ -128,7 +129,7 @@ class Inference final : private detail::BlockRunner {
 
   const Graph* graph_;
   const OpTable* table_;
-  detail::Findings findings_{Context(detail::full_solver)};
+  detail::Findings findings_{Context(detail::shared_solver())};
   detail::InputSymbols symbols_;
   Bindings bindings_;
   std::vector<Claim> given_;
@@ -152,4 +153,6 @@ inline Inference infer(const Graph& graph, const OpTable& table, const Inference
 
 }  // namespace symshape
 
+#ifdef SYMSHAPE_DEFINES_CORE
 #include <symshape/infer/inference_members.hpp>
+#endif

@@ -2,11 +2,10 @@
 #pragma once
 
 #include <symshape/infer/inference.hpp>
-#include <symshape/solve/witness.hpp>
 
 namespace symshape {
 
-inline Inference::Inference(const Graph& graph, const OpTable& table, const InferenceOptions& options)
+SYMSHAPE_CORE Inference::Inference(const Graph& graph, const OpTable& table, const InferenceOptions& options)
     : graph_(&graph), table_(&table), trust_declared_(options.trust_declared) {
   catch_up();
   set_inputs(options);
@@ -28,7 +27,7 @@ inline Inference::Inference(const Graph& graph, const OpTable& table, const Infe
   }
 }
 
-inline void Inference::set_inputs(const InferenceOptions& options) {
+SYMSHAPE_CORE void Inference::set_inputs(const InferenceOptions& options) {
   const std::vector<ValueIndex>& inputs = graph_->block().inputs;
   std::vector<Tensor> types = declared_inputs(BlockIndex::main);
   for (const InferenceOptions::Input& given : options.inputs) {
@@ -71,14 +70,14 @@ inline void Inference::set_inputs(const InferenceOptions& options) {
   }
 }
 
-inline std::vector<Tensor> Inference::declared_inputs(BlockIndex block) const {
+SYMSHAPE_CORE std::vector<Tensor> Inference::declared_inputs(BlockIndex block) const {
   std::vector<Tensor> types;
   types.reserve(graph_->block(block).inputs.size());
   for (const ValueIndex input : graph_->block(block).inputs) types.push_back(graph_->declared(input).decode());
   return types;
 }
 
-inline Dim Inference::bound(const Dim& dim) const {
+SYMSHAPE_CORE Dim Inference::bound(const Dim& dim) const {
   if (bindings_.entries().empty()) return dim;
   Dim value;
   return detail::replace(dim, ~std::uint64_t{0}, [&](const detail::Node* node) -> const Dim* {
@@ -87,7 +86,7 @@ inline Dim Inference::bound(const Dim& dim) const {
   });
 }
 
-inline Vector<Requirement> Inference::constraints() const {
+SYMSHAPE_CORE Vector<Requirement> Inference::constraints() const {
   Vector<Requirement> needs;
   const auto add = [&](const Requirement& requirement) {
     if (requirement.origin.fault == &fault::data_dependent_size_out_of_bounds) return;
@@ -98,20 +97,20 @@ inline Vector<Requirement> Inference::constraints() const {
   return reduced(needs);
 }
 
-inline Vector<Fact> Inference::assumptions() const {
+SYMSHAPE_CORE Vector<Fact> Inference::assumptions() const {
   Vector<Fact> assumed;
   for (const Fact& fact : findings_.assumptions) assumed.push_back(fact);
   return reduced(assumed);
 }
 
-inline Vector<Fact> Inference::reduced(const Vector<Fact>& claims) const {
+SYMSHAPE_CORE Vector<Fact> Inference::reduced(const Vector<Fact>& claims) const {
   if (claims.empty()) return {};
   Facts given;
-  for (const Claim& fact : given_) detail::full_solver.learn(given, fact, {});
+  for (const Claim& fact : given_) detail::shared_solver().learn(given, fact, {});
   return minimal_requirements(claims, given);
 }
 
-inline void Inference::catch_up() {
+SYMSHAPE_CORE void Inference::catch_up() {
   std::size_t position = tensors_.size();
   tensors_.resize(graph_->value_count());
   for (; position < tensors_.size(); ++position) {
@@ -127,7 +126,7 @@ inline void Inference::catch_up() {
 }
 
 // A later need can shorten an earlier size: `min(seq, 512)` is `seq` once `seq <= 512` is required.
-inline void Inference::simplify_results() {
+SYMSHAPE_CORE void Inference::simplify_results() {
   if (context().requirements().empty()) return;
   std::unordered_map<std::uint64_t, Replacement> answers;
   for (std::uint32_t i = 0; i < tensors_.size(); ++i) {
@@ -153,14 +152,14 @@ inline void Inference::simplify_results() {
   }
 }
 
-inline void Inference::run_block(BlockIndex block) {
+SYMSHAPE_CORE void Inference::run_block(BlockIndex block) {
   if (depth_ == 0) catch_up();
   for (NodeIndex node = graph_->block(block).first; node != NodeIndex::none; node = graph_->next(node)) {
     infer_node(node);
   }
 }
 
-inline std::vector<Tensor> Inference::run_block(BlockIndex block, std::span<const Tensor> inputs) {
+SYMSHAPE_CORE std::vector<Tensor> Inference::run_block(BlockIndex block, std::span<const Tensor> inputs) {
   // Nested loops and calls multiply the work, so a small file could otherwise take for ever.
   constexpr std::size_t most_visits_per_node = 50;
   constexpr std::size_t free_visits = 2'000'000;
@@ -183,7 +182,7 @@ inline std::vector<Tensor> Inference::run_block(BlockIndex block, std::span<cons
   return outputs;
 }
 
-inline void Inference::infer_node(NodeIndex node) {
+SYMSHAPE_CORE void Inference::infer_node(NodeIndex node) {
   ++visits_;
   if (frames_.size() == depth_) frames_.emplace_back();
   Frame& frame = frames_[depth_];
@@ -217,8 +216,8 @@ inline void Inference::infer_node(NodeIndex node) {
   }
 }
 
-inline std::span<const Attribute> Inference::resolve_references(std::span<const Attribute> attributes,
-                                                                Frame& frame) const {
+SYMSHAPE_CORE std::span<const Attribute> Inference::resolve_references(std::span<const Attribute> attributes,
+                                                                       Frame& frame) const {
   frame.attributes.clear();
   for (const Attribute& attribute : attributes) {
     const auto* reference = std::get_if<AttributeReference>(&attribute.value);
@@ -228,7 +227,7 @@ inline std::span<const Attribute> Inference::resolve_references(std::span<const 
   return frame.attributes;
 }
 
-inline void Inference::call_function(OpCall& call, const Function& function) {
+SYMSHAPE_CORE void Inference::call_function(OpCall& call, const Function& function) {
   std::vector<Tensor> inputs;
   for (std::size_t i = 0; i < call.input_count(); ++i) {
     inputs.push_back(call.has_input(i) ? call.input(i) : Tensor().with_presence(Presence::absent));
@@ -256,7 +255,7 @@ inline void Inference::call_function(OpCall& call, const Function& function) {
   for (std::size_t i = 0; i < outputs.size(); ++i) call.set_output(i, std::move(outputs[i]));
 }
 
-inline void Inference::infer_unknown(OpCall& call) {
+SYMSHAPE_CORE void Inference::infer_unknown(OpCall& call) {
   if (const Function* function = graph_->find_function(call.op())) return call_function(call, *function);
   const NodeIndex node = call.node().index;
   bool is_known = trust_declared_;

@@ -167,7 +167,7 @@ std::string explain_refusal(const Vector<Requirement>& constraints, const Bindin
   std::string text;
   Dims culprits;
   for (std::size_t i = 0; i < constraints.size(); ++i) {
-    if (Context(full_solver).verdict(with_values(constraints[i].claim, values, nullptr)) != refuted) continue;
+    if (Context(shared_solver()).verdict(with_values(constraints[i].claim, values, nullptr)) != refuted) continue;
     text += "  " + source(i) + " needs " + to_string(constraints[i]) + '\n';
     for_each_operand(constraints[i].claim, [&](const Dim& dim) { collect_symbols(dim, culprits); });
   }

@@ -73,7 +73,7 @@ class SavedAnalysis {
   /// Proves or refutes a claim from the saved facts.
   Verdict verdict(const Claim& claim) {
     while (known_.mark() < facts.size()) known_.add(facts[known_.mark()].claim);
-    return detail::full_solver.decide(known_, claim);
+    return detail::shared_solver().decide(known_, claim);
   }
 
   /// A plan that evaluates every shape. It takes the input symbols that are not bound, in their order.

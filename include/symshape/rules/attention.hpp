@@ -35,6 +35,16 @@ constexpr Shape attention(Context& context, const Shape& query, const Shape& key
   return Dims{query[0], query[1], query[2], value[3]};
 }
 
+/// Of `[length, batch, features]`, or with `batch_first` of `[batch, length, features]`: the shape of all the steps'
+/// outputs, with an axis for the directions, and then that of a state.
+constexpr Shapes recurrent(Context& context, const Shape& x, const Dim& features, const Dim& hidden,
+                           const Dim& directions, bool batch_first) {
+  if (!detail::need_rank(context, x, 3, fault::recurrent_wrong_rank)) return {};
+  detail::need_equal(context, x[2], features, fault::recurrent_input_sizes_differ, 2);
+  if (batch_first) return {Dims{x[0], x[1], directions, hidden}, Dims{x[0], directions, hidden}};
+  return {Dims{x[0], directions, x[1], hidden}, Dims{directions, x[1], hidden}};
+}
+
 }  // namespace rules
 
 namespace detail {
@@ -62,16 +72,6 @@ constexpr Shape extend_cache(Context& context, const Shape& past, const Shape& a
     dims[i] = unify(context, added[i], past[i], fault::attention_cache_does_not_fit, as_axis(i));
   }
   return dims;
-}
-
-/// Of `[length, batch, features]`, or with `batch_first` of `[batch, length, features]`: the shape of all the steps'
-/// outputs, with an axis for the directions, and then that of a state.
-constexpr Shapes recurrent(Context& context, const Shape& x, const Dim& features, const Dim& hidden,
-                           const Dim& directions, bool batch_first) {
-  if (!need_rank(context, x, 3, fault::recurrent_wrong_rank)) return {};
-  need_equal(context, x[2], features, fault::recurrent_input_sizes_differ, 2);
-  if (batch_first) return {Dims{x[0], x[1], directions, hidden}, Dims{x[0], directions, hidden}};
-  return {Dims{x[0], directions, x[1], hidden}, Dims{directions, x[1], hidden}};
 }
 
 }  // namespace detail

@@ -63,44 +63,5 @@ constexpr Shape solution(Context& context, const Matrix& a, const Shape& b) {
   return Matrix{batch, 0, 0}.with({a.columns, right.columns});
 }
 
-/// The shapes of the eigenvalues and the eigenvectors.
-constexpr std::array<Shape, 2> eigen_factors(Context& context, const Shape& x) {
-  const Matrix matrix = square_matrix_of(context, x);
-  return {matrix.with({matrix.rows}), matrix.with({matrix.rows, matrix.rows})};
-}
-
-/// U, the singular values and V transposed. With `is_full` the two factors are square.
-constexpr std::array<Shape, 3> singular_factors(Context& context, const Shape& x, bool is_full) {
-  const Matrix matrix = matrix_of(context, x);
-  const Dim count = lesser(context, matrix.rows, matrix.columns);
-  return {matrix.with({matrix.rows, is_full ? matrix.rows : count}), matrix.with({count}),
-          matrix.with({is_full ? matrix.columns : count, matrix.columns})};
-}
-
-/// Q and R, or L and U. With `is_full` the first is square.
-constexpr std::array<Shape, 2> triangular_factors(Context& context, const Shape& x, bool is_full) {
-  const Matrix matrix = matrix_of(context, x);
-  Dim inner = matrix.rows;
-  if (!is_full) inner = lesser(context, matrix.rows, matrix.columns);
-  return {matrix.with({matrix.rows, inner}), matrix.with({inner, matrix.columns})};
-}
-
-/// The transform of a real signal keeps the frequencies that are not negative.
-constexpr Shape half_spectrum(Context& context, const Shape& x, i64 axis) {
-  std::size_t index = 0;
-  if (!resolve_axis(context, axis, x.rank(), fault::fft_axis_out_of_range, index)) return {};
-  need_at_least(context, x[index], 1, fault::fft_length_not_positive, as_axis(index));
-  return with_size(x, index, x[index] / 2 + 1);
-}
-
-/// The real signal that has this half spectrum. A length of 0 stands for the even one.
-constexpr Shape real_signal(Context& context, const Shape& x, i64 axis, Dim length) {
-  std::size_t index = 0;
-  if (!resolve_axis(context, axis, x.rank(), fault::fft_axis_out_of_range, index)) return {};
-  if (length == 0) length = (x[index] - 1) * 2;
-  need_at_least(context, length, 1, fault::fft_length_not_positive, as_axis(index));
-  return with_size(x, index, length);
-}
-
 }  // namespace detail
 }  // namespace symshape

@@ -1,6 +1,7 @@
 // The full prover and simplifier, for a rule context.
 #pragma once
 
+#include <symshape/expr/core.hpp>
 #include <symshape/solve/simplify.hpp>
 #include <symshape/solve/solver.hpp>
 
@@ -25,5 +26,11 @@ constexpr bool learn(Facts& facts, const Claim& claim, Origin origin) {
 }
 
 inline constexpr Solver full_solver{decide_once, simplify, learn};
+
+/// The same for code that never runs in the compiler.
+SYMSHAPE_CORE const Solver& shared_solver();
+#ifdef SYMSHAPE_DEFINES_CORE
+SYMSHAPE_CORE const Solver& shared_solver() { return full_solver; }
+#endif
 
 }  // namespace symshape::detail

@@ -16,8 +16,8 @@ TYPES = {"f": "float", "u": "uint8", "c": "int8", "h": "int16", "i": "int32", "l
 OPERAND = re.compile(rf"\b([{''.join(TYPES)}])\[([\w,]*)\]")
 
 
-def read_cases():
-    text = (Path(__file__).parent / "extension_cases.txt").read_text()
+def read_cases(name="extension_cases.txt"):
+    text = (Path(__file__).parent / name).read_text()
     return [case for case in re.split(r"\n(?! )", text) if case and not case.startswith("#")]
 
 

@@ -82,7 +82,7 @@ class AdapterRunner {
 
   Adapter ir_;
   OpTable table_;
-  Findings findings_{Context(full_solver)};
+  Findings findings_{Context(shared_solver())};
   std::unordered_map<Value, Tensor> tensors_;
 };
 

@@ -47,7 +47,7 @@ class MockAnalysis {
 
  private:
   std::unordered_map<Value, Tensor> tensors_;
-  Context context_{detail::full_solver};
+  Context context_{detail::shared_solver()};
 };
 
 }  // namespace symshape

@@ -6,7 +6,7 @@
 #include <string>
 #include <type_traits>
 
-#include <symshape/ops/call/ids.hpp>
+#include <symshape/ops/core/axis_map.hpp>
 #include <symshape/shape/steps.hpp>
 #include <symshape/tensor/tensor.hpp>
 
@@ -41,14 +41,6 @@ class AnalysisRef {
 };
 
 namespace detail {
-
-/// Throws for an axis outside [-rank, rank).
-inline std::size_t checked_axis(i64 axis, std::size_t rank) {
-  if (axis < -as_axis(rank) || axis >= as_axis(rank)) {
-    raise("the axis " + std::to_string(axis) + " is out of range for rank " + std::to_string(rank));
-  }
-  return static_cast<std::size_t>(axis < 0 ? axis + as_axis(rank) : axis);
-}
 
 inline Dim product_over(const Shape& shape, const Axes& axes) {
   Dim product = 1;

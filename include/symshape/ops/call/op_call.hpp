@@ -39,11 +39,13 @@ struct OpStopped {};
 
 }  // namespace detail
 
+/// What an op's function reads a node from and gives its results to.
 /// Accessors check what they return. Where they cannot go on they *stop* the op: its function is left, and the outputs
 /// stay as they were set so far. So set element types first. Stopping throws, which is slow: where an unknown rank is
 /// to be expected, ask `has_ranks()` first.
 class OpCall {
  public:
+  /// The views that a call is made of.
   struct Node {
     Op op;
     std::span<Tensor* const> inputs;  // Null for an optional input that is left out.
@@ -51,18 +53,23 @@ class OpCall {
     std::span<Tensor> outputs;
     NodeIndex index = NodeIndex::none;
     detail::BlockRunner* blocks = nullptr;
+    std::span<const std::size_t> slots = {};  // Where the inputs are reordered: each one's place in the file.
   };
 
+  /// For the library: inference makes the calls.
   OpCall(detail::Findings& findings, const Node& node) : findings_(findings), node_(node) {}
 
+  /// The context to pass to a rule, and the state and the node behind it.
   [[nodiscard]] Context& context() const { return findings_.context; }
   [[nodiscard]] detail::Findings& findings() const { return findings_; }
   [[nodiscard]] const Node& node() const { return node_; }
+  /// The op's name, and the version of its op set.
   [[nodiscard]] std::string_view op() const { return node_.op.name; }
   [[nodiscard]] std::int64_t version() const { return node_.op.version; }
 
   // Inputs. Asking for one that is missing rejects the node.
 
+  /// Those that are left out count too, and `has_input` tells them apart.
   [[nodiscard]] std::size_t input_count() const { return node_.inputs.size(); }
   [[nodiscard]] bool has_input(std::size_t index) const {
     return index < input_count() && node_.inputs[index] != nullptr;
@@ -74,6 +81,7 @@ class OpCall {
     }
     return true;
   }
+  /// All that is known of an input, and its element type.
   [[nodiscard]] const Tensor& input(std::size_t index) const {
     if (!has_input(index)) reject_input(index);
     return *node_.inputs[index];
@@ -108,6 +116,7 @@ class OpCall {
 
   // Attributes. One of the wrong type rejects the node, and so does a missing one that has no default here.
 
+  /// Whether the node has the attribute, and its value as an integer, a real or a text.
   [[nodiscard]] bool has(std::string_view name) const {
     return detail::find_attribute(node_.attributes, name) != nullptr;
   }
@@ -127,15 +136,19 @@ class OpCall {
   [[nodiscard]] Attribute::Texts texts_attribute(std::string_view name) const { return list<std::string_view>(name); }
   /// A constant tensor, or a type.
   [[nodiscard]] Tensor tensor_attribute(std::string_view name) const { return get<Literal>(name).decode(); }
+  /// A branch or a loop's body.
   [[nodiscard]] BlockIndex block_attribute(std::string_view name) const { return get<BlockIndex>(name); }
 
   // Outputs. Setting one that the node does not have does nothing. After a refuted need, setting one stops the op.
 
+  /// How many outputs the node lists.
   [[nodiscard]] std::size_t output_count() const { return node_.outputs.size(); }
+  /// Sets all that is known of an output.
   void set_output(std::size_t index, Tensor tensor) {
     check();
     if (index < output_count()) node_.outputs[index] = std::move(tensor);
   }
+  /// Keeps the shape, and drops the elements.
   void set_dtype(std::size_t index, DType dtype) {
     if (index < output_count()) node_.outputs[index] = node_.outputs[index].like(dtype);
   }
@@ -163,6 +176,7 @@ class OpCall {
     findings_.clashes.push_back({node_.index, std::move(why), {}, true});
     stop();
   }
+  /// Leaves the op's function, with the outputs as they are.
   [[noreturn]] SYMSHAPE_COLD static void stop() { throw detail::OpStopped(); }
 
   /// Takes the claim for granted and lists it, unless it is proved. `corner` is one of `assumption::`.
@@ -186,9 +200,10 @@ class OpCall {
   [[nodiscard]] Tensor instantiate(const Tensor& pattern) const;
 
  private:
-  [[noreturn]] SYMSHAPE_COLD void reject_input(std::size_t index) const {
-    reject("input " + std::to_string(index) + " is missing");
+  [[nodiscard]] SYMSHAPE_COLD std::string input_name(std::size_t index) const {
+    return "input " + std::to_string(index < node_.slots.size() ? node_.slots[index] : index);
   }
+  [[noreturn]] SYMSHAPE_COLD void reject_input(std::size_t index) const { reject(input_name(index) + " is missing"); }
   [[noreturn]] SYMSHAPE_COLD void reject_attribute(std::string_view name) const {
     reject("the attribute " + std::string(name) + (has(name) ? " has the wrong type" : " is missing"));
   }
@@ -222,7 +237,7 @@ inline Dims OpCall::integers(std::size_t index) {
   const std::optional<std::size_t> count = tensor.small_count();
   if (!count) {
     if (tensor.has_rank()) {
-      lose("the length of input " + std::to_string(index) + " is no constant within the limit of " +
+      lose("the length of " + input_name(index) + " is no constant within the limit of " +
                std::to_string(max_tracked_elements) + " tracked elements",
            index);
     }
@@ -236,7 +251,7 @@ inline Dims OpCall::integers(std::size_t index) {
     is_complete = is_complete && is_known;
   }
   if (is_complete) return values;
-  lose("the elements of input " + std::to_string(index) + " are not known", index);
+  lose("the elements of " + input_name(index) + " are not known", index);
   if (is_integer(tensor.dtype())) {
     const bool is_data = tensor.is_data();
     *node_.inputs[index] = Tensor::vector(tensor.dtype(), values).reshaped(tensor.shape());
@@ -248,7 +263,7 @@ inline Dims OpCall::integers(std::size_t index) {
 inline Dim OpCall::integer(std::size_t index) {
   if (!input(index).small_count()) return (lose("an input is not known", index), detail::fresh_integer(context()));
   const Dims values = integers(index);
-  if (values.size() != 1) reject("input " + std::to_string(index) + " must have one element");
+  if (values.size() != 1) reject(input_name(index) + " must have one element");
   return values[0];
 }
 

@@ -9,24 +9,27 @@
 
 #include <symshape/expr/substitute.hpp>
 #include <symshape/ops/call/attribute.hpp>
+#include <symshape/ops/vocabulary/words.hpp>
 
 namespace symshape {
 
+/// What a node does, as passes see it and as graphs are built by hand.
 struct Operation {
-  /// Empty for an op that the vocabulary cannot describe.
+  /// One of `word::`, or a name of your own. Empty for an op that the vocabulary cannot describe.
   std::string name = {};
   /// An optional one that is left out is `ValueIndex::none`, or missing at the end.
   std::vector<ValueIndex> inputs = {};
   /// Negative ones count from the end.
   Axes axes = {};
-  std::vector<double> numbers = {};
-  bool keep_axes = false;
-  bool transpose_a = false;
-  bool transpose_b = false;
-  /// Only neutral nodes have these two. For a front end's node, the analysis of the result tells them.
+  std::vector<double> numbers = {};  // Such as a norm's epsilon.
+  bool keep_axes = false;            // Reduced axes stay, with size 1.
+  bool transpose_a = false;          // The first factor has its last two axes swapped.
+  bool transpose_b = false;          // The same for the second.
+  /// The result's type and sizes. Only neutral nodes have these; for a format's node, ask the analysis.
   DType dtype = DType::unknown;
   Dims sizes = {};
 
+  /// Whether that input is there and not left out.
   [[nodiscard]] bool has_input(std::size_t index) const {
     return index < inputs.size() && inputs[index] != ValueIndex::none;
   }
@@ -35,72 +38,6 @@ struct Operation {
 namespace detail::neutral {
 
 inline constexpr std::string_view prefix = "symshape.";
-
-/// Operations of one family treat their axes alike.
-enum class Family : std::uint8_t {
-  other,
-  elementwise,
-  reduce,
-  matmul,
-  addmm,
-  reshape,
-  expand,
-  transpose,
-  along_axes,
-  channel_norm,
-  concat,
-  stack,
-  gather,
-  embedding,
-  constant,
-  sizes,
-  batched,
-  transfer,
-};
-
-struct Word {
-  Family family;
-  std::size_t inputs;   // At least.
-  std::size_t numbers;  // At least.
-  std::string_view names;
-};
-
-inline constexpr Word words[] = {
-    {Family::elementwise, 1, 0,
-     " identity cast negate abs exp log sqrt rsqrt tanh erf sigmoid sin cos floor elementwise relu relu6 gelu gelu_tanh"
-     " silu hard_swish softsign square reciprocal clip "},
-    {Family::elementwise, 1, 1, " leaky_relu elu "},
-    {Family::elementwise, 1, 2, " hard_sigmoid "},
-    {Family::elementwise, 2, 0, " add subtract multiply divide power maximum minimum less greater equal prelu "},
-    {Family::elementwise, 3, 0, " where lerp "},
-    {Family::reduce, 1, 0, " reduce_sum reduce_max reduce_min reduce_prod mean "},
-    {Family::matmul, 2, 0, " matmul bmm "},
-    {Family::addmm, 2, 2, " addmm "},
-    {Family::reshape, 1, 0, " reshape flatten flatten_2d squeeze unsqueeze "},
-    {Family::expand, 1, 0, " expand "},
-    {Family::transpose, 1, 0, " transpose "},
-    {Family::along_axes, 1, 0, " softmax log_softmax slice split swiglu along_axes "},
-    {Family::along_axes, 1, 1, " layer_norm rms_norm "},
-    {Family::channel_norm, 1, 1, " instance_norm "},
-    {Family::channel_norm, 1, 2, " group_norm "},
-    {Family::channel_norm, 5, 1, " batch_norm "},
-    {Family::concat, 1, 0, " concat "},
-    {Family::stack, 1, 0, " stack "},
-    {Family::gather, 2, 0, " gather "},
-    {Family::embedding, 2, 0, " embedding "},
-    {Family::constant, 0, 1, " constant "},
-    {Family::sizes, 0, 0, " sizes "},
-    {Family::batched, 1, 0, " batched "},
-    {Family::transfer, 1, 1, " all_reduce all_gather reduce_scatter all_to_all take_part keep_on_first "},
-};
-
-inline Word word_of(std::string_view name) {
-  const std::string padded = ' ' + std::string(name) + ' ';
-  for (const Word& word : words) {
-    if (word.names.find(padded) != std::string_view::npos) return word;
-  }
-  return {Family::other, 0, 0, {}};
-}
 
 /// Stands for a size of another tensor: in a node, that of an input slot; in a builder, that of a value.
 inline Dim size_reference(std::size_t tensor, i64 axis) {

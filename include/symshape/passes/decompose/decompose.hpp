@@ -10,13 +10,15 @@
 
 namespace symshape {
 
+/// What `decompose` did.
 struct DecompositionReport {
+  /// A node that stays, and the reason.
   struct Kept {
     NodeIndex node;
     std::string why;
   };
 
-  std::size_t replaced = 0;
+  std::size_t replaced = 0;  // The number of nodes.
   /// The nodes that have a rule but stay, since their replacement could not be built or proved.
   std::vector<Kept> kept;
 };
@@ -82,7 +84,7 @@ class Decomposer {
     Rewriter rewriter(graph_, graph_.block_of(node), analysis_, rules_);
     ValueIndex result = rewriter.apply(operation);
     if (rewriter.steps_.empty() || rewriter.steps_.back().output != result)
-      result = rewriter.add({"identity", {result}});
+      result = rewriter.add({word::identity, {result}});
     const Tensor replacement = rewriter.tensor(result);
     if (replacement.dtype() != original.dtype() || !replacement.has_rank() || replacement.rank() != original.rank() ||
         relate_sizes(analysis_, Relation::eq, replacement.shape(), original.shape()) != proved) {

@@ -51,6 +51,7 @@ class Rewriter {
     --depth_;
     return result;
   }
+  /// The same for one without parameters.
   RuleValue apply(const std::string& name, const std::vector<ValueIndex>& inputs) { return apply({name, inputs}); }
 
   /// Throws for an input that is left out.
@@ -65,18 +66,18 @@ class Rewriter {
   }
   /// Adds nothing where the value has that type.
   RuleValue cast(ValueIndex value, DType to) {
-    return dtype(value) == to ? RuleValue{this, value} : apply({.name = "cast", .inputs = {value}, .dtype = to});
+    return dtype(value) == to ? RuleValue{this, value} : apply({.name = word::cast, .inputs = {value}, .dtype = to});
   }
   /// A scalar of the type that `like` has. Throws if that type would cut off a fraction.
   RuleValue constant(double number, ValueIndex like) {
     if (!is_floating(dtype(like)) && !is_complex(dtype(like)) && number != std::floor(number)) {
       detail::raise("the constant " + std::to_string(number) + " is no " + to_string(dtype(like)));
     }
-    return apply({.name = "constant", .numbers = {number}, .dtype = dtype(like)});
+    return apply({.name = word::constant, .numbers = {number}, .dtype = dtype(like)});
   }
   /// The sizes are constants, or built from `size_of`.
   RuleValue reshape(ValueIndex value, const Dims& sizes) {
-    return apply({.name = "reshape", .inputs = {value}, .sizes = sizes});
+    return apply({.name = word::reshape, .inputs = {value}, .sizes = sizes});
   }
   /// `size_of` each axis.
   Dims sizes(ValueIndex value) {
@@ -85,9 +86,10 @@ class Rewriter {
     return all;
   }
 
+  /// What is known of a value, old or new, and of a claim about its sizes.
   Tensor tensor(ValueIndex value) { return known(value); }
   Verdict verdict(const Claim& claim) { return analysis_.verdict(claim); }
-  /// They throw where it is unknown.
+  /// A value's rank and element type. They throw where it is unknown.
   std::size_t rank(ValueIndex value) {
     if (!known(value).has_rank()) detail::raise("a rank is unknown");
     return known(value).rank();
@@ -119,10 +121,8 @@ class Rewriter {
     std::vector<Tensor*> inputs;
     for (const ValueIndex value : stored.inputs) inputs.push_back(value != ValueIndex::none ? &known(value) : nullptr);
     Tensor result;
-    detail::neutral::with_encoding(stored, [&](const Op& op, std::span<const Attribute> attributes) {
-      OpCall call(findings_, {op, inputs, attributes, {&result, 1}});
-      detail::run_op(detail::neutral::infer_operation, call);
-    });
+    OpCall call(findings_, {{}, inputs, {}, {&result, 1}});
+    detail::run_op([&stored](OpCall& own) { detail::neutral::infer_operation(own, stored); }, call);
     if (!findings_.clashes.empty()) detail::raise(operation.name + " cannot run: " + findings_.clashes[0].why);
     const ValueIndex output = graph_.add_value(operation.name + ':' + std::to_string(graph_.value_count()), block_);
     tensors_[output] = std::move(result);
@@ -134,16 +134,17 @@ class Rewriter {
   BlockIndex block_;
   AnalysisRef analysis_;
   const DecompositionRules& rules_;
-  detail::Findings findings_{Context(detail::full_solver)};
+  detail::Findings findings_{Context(detail::shared_solver())};
   std::unordered_map<ValueIndex, Tensor> tensors_;
   std::vector<Step> steps_;
   std::size_t depth_ = 0;
 };
 
-inline RuleValue operator+(RuleValue a, RuleValue b) { return a.rewriter->apply("add", {a, b}); }
-inline RuleValue operator-(RuleValue a, RuleValue b) { return a.rewriter->apply("subtract", {a, b}); }
-inline RuleValue operator*(RuleValue a, RuleValue b) { return a.rewriter->apply("multiply", {a, b}); }
-inline RuleValue operator/(RuleValue a, RuleValue b) { return a.rewriter->apply("divide", {a, b}); }
+/// Each adds one primitive. The operands broadcast.
+inline RuleValue operator+(RuleValue a, RuleValue b) { return a.rewriter->apply(word::add, {a, b}); }
+inline RuleValue operator-(RuleValue a, RuleValue b) { return a.rewriter->apply(word::subtract, {a, b}); }
+inline RuleValue operator*(RuleValue a, RuleValue b) { return a.rewriter->apply(word::multiply, {a, b}); }
+inline RuleValue operator/(RuleValue a, RuleValue b) { return a.rewriter->apply(word::divide, {a, b}); }
 inline RuleValue operator+(RuleValue a, double b) { return a + a.rewriter->constant(b, a); }
 inline RuleValue operator-(RuleValue a, double b) { return a - a.rewriter->constant(b, a); }
 inline RuleValue operator*(RuleValue a, double b) { return b == 1 ? a : a * a.rewriter->constant(b, a); }

@@ -15,19 +15,6 @@
 
 namespace symshape::detail::lowering {
 
-using neutral::Family;
-
-/// How many operands an elementwise primitive has; 0 for any other name.
-inline std::size_t arity_of(std::string_view name) {
-  constexpr std::string_view by_arity[] = {
-      " identity cast negate abs exp log sqrt rsqrt tanh erf sigmoid sin cos floor ",
-      " add subtract multiply divide power maximum minimum less greater equal ", " where "};
-  for (std::size_t i = 0; i < std::size(by_arity); ++i) {
-    if (by_arity[i].find(' ' + std::string(name) + ' ') != std::string_view::npos) return i + 1;
-  }
-  return 0;
-}
-
 struct Step {
   NodeIndex node;
   Operation operation;
@@ -109,18 +96,18 @@ class Group {
       raise("the group has a node that is not in the graph");
     Operation operation = vocabulary.describe(graph, node, analysis);
     const std::string& name = operation.name;
-    const Family family = neutral::word_of(name).family;
+    const Word& word = word_of(name);
+    const Family family = word.family;
     const bool is_neutral = graph.op(node).name.starts_with(neutral::prefix);
     const bool is_source =
         family == Family::constant || (family == Family::sizes && operation.sizes.size() == 1 && !operation.keep_axes);
     const bool moves = family == Family::reshape || family == Family::expand || family == Family::transpose ||
-                       name.starts_with("reduce_");
-    if (!is_source && !(moves && family != Family::transfer) &&
-        (arity_of(name) == 0 || arity_of(name) != operation.inputs.size())) {
+                       (family == Family::reduce && name != word::mean);
+    if (!is_source && !moves && (word.formula.empty() || word.inputs != operation.inputs.size())) {
       raise("cannot lower " + describe(graph, node) + ": it is no elementwise, broadcast, reshape or reduce primitive");
     }
     const ValueIndex output = graph.outputs(node)[0];
-    const bool has_own_sizes = is_neutral && (name == "reshape" || name == "expand");
+    const bool has_own_sizes = is_neutral && (name == word::reshape || name == word::expand);
     const std::size_t data_inputs = is_source ? 0 : moves ? 1 : operation.inputs.size();
     return {node, std::move(operation), family, output, analysis.tensor(output).dtype(), has_own_sizes, data_inputs};
   }

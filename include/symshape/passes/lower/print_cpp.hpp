@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <symshape/expr/query.hpp>
+#include <symshape/ops/vocabulary/words.hpp>
 #include <symshape/passes/lower/kernel.hpp>
 
 namespace symshape {
@@ -91,32 +92,8 @@ class CppPrinter {
            std::string(digits, std::to_chars(digits, std::end(digits), value, std::chars_format::scientific).ptr) + ')';
   }
 
-  /// `A`, `B` and `C` stand for the operands.
-  static std::string formula(const std::string& operation) {
-    constexpr std::pair<std::string_view, std::string_view> formulas[] = {{"identity", "A"},
-                                                                          {"cast", "A"},
-                                                                          {"negate", "-A"},
-                                                                          {"abs", "A > 0 ? A : 0 - A"},
-                                                                          {"rsqrt", "1 / std::sqrt(A)"},
-                                                                          {"sigmoid", "1 / (1 + std::exp(-A))"},
-                                                                          {"add", "A + B"},
-                                                                          {"subtract", "A - B"},
-                                                                          {"multiply", "A * B"},
-                                                                          {"divide", "A / B"},
-                                                                          {"power", "std::pow(A, B)"},
-                                                                          {"maximum", "A > B || std::isnan(A) ? A : B"},
-                                                                          {"minimum", "A < B || std::isnan(A) ? A : B"},
-                                                                          {"less", "A < B"},
-                                                                          {"greater", "A > B"},
-                                                                          {"equal", "A == B"},
-                                                                          {"where", "A ? B : C"}};
-    for (const auto& [name, text] : formulas) {
-      if (name == operation) return std::string(text);
-    }
-    return "std::" + operation + "(A)";
-  }
-
-  static std::string filled(const std::string& formula, const std::vector<std::string>& operands) {
+  /// `A`, `B` and `C` in the formula stand for the operands.
+  static std::string filled(std::string_view formula, const std::vector<std::string>& operands) {
     std::string text;
     for (const char letter : formula) {
       text +=
@@ -241,23 +218,24 @@ class CppPrinter {
 
   [[nodiscard]] std::string value(const Kernel::Statement& statement) const {
     if (statement.operation == "load") return buffer(statement.buffer) + '[' + size(statement.index) + ']';
-    if (statement.operation == "constant") return number(statement.number, statement.dtype);
-    if (statement.operation == "sizes") return size(statement.index);
+    if (statement.operation == word::constant) return number(statement.number, statement.dtype);
+    if (statement.operation == word::sizes) return size(statement.index);
     std::vector<std::string> operands;
     operands.reserve(statement.operands.size());
     for (const std::size_t operand : statement.operands) operands.push_back('v' + std::to_string(operand));
-    const bool is_test = statement.operation == "cast" && statement.dtype == DType::boolean;
-    return type(statement.dtype) + '(' + filled(is_test ? "A != 0" : formula(statement.operation), operands) + ')';
+    const bool is_test = statement.operation == word::cast && statement.dtype == DType::boolean;
+    return type(statement.dtype) + '(' + filled(is_test ? "A != 0" : word_of(statement.operation).formula, operands) +
+           ')';
   }
 
   void print(const Kernel::Nest& nest) {
     const std::size_t outside = depth_;
     const DType dtype = kernel_.buffers[nest.buffer].dtype;
     const std::string result = 'v' + std::to_string(nest.result);
-    const std::map<std::string, std::pair<double, const char*>> folds{{"reduce_sum", {0, "add"}},
-                                                                      {"reduce_prod", {1, "multiply"}},
-                                                                      {"reduce_max", {-HUGE_VAL, "maximum"}},
-                                                                      {"reduce_min", {HUGE_VAL, "minimum"}}};
+    const std::map<std::string, std::pair<double, Word>> folds{{word::reduce_sum, {0, word::add}},
+                                                               {word::reduce_prod, {1, word::multiply}},
+                                                               {word::reduce_max, {-HUGE_VAL, word::maximum}},
+                                                               {word::reduce_min, {HUGE_VAL, word::minimum}}};
     const auto fold = folds.find(nest.reduction);
     if (nest.loops.empty()) open("");
     open_loops(nest.loops);
@@ -268,7 +246,7 @@ class CppPrinter {
       line("const " + type(nest.body[i].dtype) + " v" + std::to_string(i) + " = " + value(nest.body[i]) + ';');
     }
     if (fold != folds.end())
-      line("total = " + type(dtype) + '(' + filled(formula(fold->second.second), {"total", result}) + ");");
+      line("total = " + type(dtype) + '(' + filled(fold->second.second.formula, {"total", result}) + ");");
     while (depth_ > inside) close();
     line(buffer(nest.buffer) + '[' + size(nest.index) + "] = " + (fold != folds.end() ? "total" : result) + ';');
     while (depth_ > outside) close();

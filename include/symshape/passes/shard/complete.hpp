@@ -14,7 +14,7 @@
 namespace symshape {
 namespace detail::sharding {
 
-/// First spreads wishes to be split through the SPMD rules, forward and backward, until nothing changes. Then walks
+/// First spreads wishes to be split through the ops' axis maps, forward and backward, until nothing changes. Then walks
 /// the nodes in order, and picks for each the labels that it splits, which decides the transfers.
 class Completer {
  public:
@@ -30,7 +30,7 @@ class Completer {
     }
     for (const MeshAxis& axis : result_.mesh_.axes())
       result_.context_.need(ge(axis.size, 1), fault::shard_has_no_parts);
-    for (const NodeIndex node : graph.nodes()) add_step(node, vocabulary.describe(graph, node, analysis));
+    for (const NodeIndex node : graph.nodes()) add_step(node, vocabulary);
     for (const ValueIndex output : graph.block().outputs) ++state(output).use_count;
   }
 
@@ -82,22 +82,26 @@ class Completer {
 
   /// A reshape, an expand or a list of sizes on local parts is given its sizes anew.
   [[nodiscard]] bool can_restate(const Operation& operation, const Tensor& output) const {
-    const neutral::Family family = neutral::word_of(operation.name).family;
+    const Family family = word_of(operation.name).family;
     const auto knows = [this](const Dim& size) { return is_computable(size); };
-    if (family == neutral::Family::sizes) {
+    if (family == Family::sizes) {
       return output.has_elements() &&
              std::all_of(output.elements().begin(), output.elements().end(),
                          [&](const Element& one) { return one.is_integer() && knows(one.integer()); });
     }
-    const bool is_mean = operation.name == "mean";
-    if (!is_mean && family != neutral::Family::reshape && family != neutral::Family::expand) return true;
+    const bool is_mean = operation.name == word::mean;
+    if (!is_mean && family != Family::reshape && family != Family::expand) return true;
     const Shape& shape = (is_mean ? tensor(operation.inputs[0]) : output).shape();
     return std::all_of(shape.begin(), shape.end(), knows);
   }
 
-  void add_step(NodeIndex node, Operation operation) {
-    if (!operation.name.empty() && !can_restate(operation, tensor(graph_.outputs(node)[0]))) operation = {};
-    SpmdRule rule = spmd_rule(graph_, node, operation, analysis_);
+  void add_step(NodeIndex node, const Vocabulary& vocabulary) {
+    Operation operation = vocabulary.describe(graph_, node, analysis_);
+    AxisMap rule = vocabulary.axis_map(graph_, node, analysis_);
+    if (!operation.name.empty() && !can_restate(operation, tensor(graph_.outputs(node)[0]))) {
+      operation = {};
+      rule = {std::vector<AxisMap::Operand>(rule.inputs.size()), std::vector<AxisMap::Operand>(rule.outputs.size())};
+    }
     const std::size_t index = result_.steps_.size();
     for_each_dependency(graph_, node, [this](ValueIndex value) { ++state(value).use_count; });
     for (std::size_t slot = 0; slot < rule.inputs.size(); ++slot) {
@@ -168,28 +172,30 @@ class Completer {
   }
 
   bool can_split(const Step& step, Label label, std::size_t m) {
-    bool can = label != whole;
+    bool can = label != opaque;
     for (const auto& [bound, size] : step.rule.even_sizes) can = can && (bound != label || divides(m, size));
-    for_each_operand_of(step, [&](ValueIndex value, const SpmdRule::Operand& operand, bool) {
+    for_each_operand_of(step, [&](ValueIndex value, const AxisMap::Operand& operand, bool) {
       if (const auto axis = operand.axis_of(label)) can = can && is_computable(tensor(value).shape()[*axis]);
     });
     return can;
   }
 
-  static Label label_of(const SpmdRule::Operand& operand, const Placement& placement) {
-    return placement.is_shard() && placement.axis < operand.labels.size() ? operand.labels[placement.axis] : whole;
+  static Label label_of(const AxisMap::Operand& operand, const Placement& placement) {
+    return placement.is_shard() && placement.axis < operand.labels.size()
+               ? std::max(operand.labels[placement.axis], opaque)
+               : opaque;
   }
 
   /// The label of an annotated operand, or else of the first one that is split.
   template <class PlacementOf>
   Label leading_label(const Step& step, std::size_t m, const std::vector<Label>& taken, PlacementOf placement_of) {
-    Label best = whole;
+    Label best = opaque;
     bool is_best_annotated = false;
-    for_each_operand_of(step, [&](ValueIndex value, const SpmdRule::Operand& operand, bool is_output) {
+    for_each_operand_of(step, [&](ValueIndex value, const AxisMap::Operand& operand, bool is_output) {
       const bool is_annotated = state(value).wishes[m].is_annotated && !is_output;
-      if (best != whole && (is_best_annotated || !is_annotated)) return;
+      if (best != opaque && (is_best_annotated || !is_annotated)) return;
       const Label label = label_of(operand, placement_of(value, is_output));
-      if (label == whole || std::count(taken.begin(), taken.end(), label) != 0 || !can_split(step, label, m)) return;
+      if (label == opaque || std::count(taken.begin(), taken.end(), label) != 0 || !can_split(step, label, m)) return;
       best = label;
       is_best_annotated = is_annotated;
     });
@@ -217,7 +223,7 @@ class Completer {
           return state(value).wishes[m].placement.value_or(Placement());
         });
         taken.push_back(label);
-        for_each_operand_of(step, [&](ValueIndex value, const SpmdRule::Operand& operand, bool is_output) {
+        for_each_operand_of(step, [&](ValueIndex value, const AxisMap::Operand& operand, bool is_output) {
           const std::optional<std::size_t> axis = operand.axis_of(label);
           ValueState& known = state(value);
           if (!axis || known.wishes[m].placement || is_wished(value, *axis)) return;
@@ -232,10 +238,10 @@ class Completer {
 
   /// A partial sum passes through a linear op that is its only user, so that several are reduced as one.
   bool passes_partial_sums(const Step& step, std::size_t m) {
-    bool passes = step.rule.is_linear;
+    bool passes = step.rule.is_linear && !step.operation.name.empty();
     for (std::size_t i = 0; passes && i < step.operation.inputs.size(); ++i) {
       const ValueIndex input = step.operation.inputs[i];
-      if (i > 0 && neutral::word_of(step.operation.name).family == neutral::Family::reshape) break;
+      if (i > 0 && word_of(step.operation.name).family == Family::reshape) break;
       passes = result_.placements(input)[m] == Placement::partial() && state(input).use_count == 1;
     }
     return passes;
@@ -252,10 +258,10 @@ class Completer {
         return is_output ? state(value).wishes[m].placement.value_or(Placement()) : result_.placements(value)[m];
       });
       taken.push_back(label);
-      const bool passes = label == whole && passes_partial_sums(step, m);
-      const bool is_partial = passes || (label != whole && !step.rule.outputs[0].axis_of(label));
+      const bool passes = label == opaque && passes_partial_sums(step, m);
+      const bool is_partial = passes || (label != opaque && !step.rule.outputs[0].axis_of(label));
       for (std::size_t i = 0; i < inputs.size(); ++i) {
-        const SpmdRule::Operand& operand = step.rule.inputs[i];
+        const AxisMap::Operand& operand = step.rule.inputs[i];
         const bool is_summand = passes ? inputs[i] != ValueIndex::none && result_.placements(inputs[i])[m].is_partial()
                                        : operand.is_added_once;
         if (is_partial && is_summand) step.inputs[i][m] = Placement::partial();

@@ -9,15 +9,19 @@
 
 #include <symshape/expr/print.hpp>
 #include <symshape/ir/traverse.hpp>
+#include <symshape/ops/core/axis_map.hpp>
+#include <symshape/ops/vocabulary/words.hpp>
 #include <symshape/rules/shard.hpp>
 
 namespace symshape {
 
+/// One direction of a mesh, such as `dp` or `tp`. Its size may be a symbol.
 struct MeshAxis {
   std::string name;
   Dim size;
 };
 
+/// Processes, arranged in a grid with named axes.
 class Mesh {
  public:
   /// Throws for a name that is no identifier or is repeated, and for a size that is below 1.
@@ -33,6 +37,7 @@ class Mesh {
     }
   }
 
+  /// In the order in which they were given.
   [[nodiscard]] const std::vector<MeshAxis>& axes() const { return axes_; }
 
   /// Throws for an unknown name.
@@ -67,21 +72,24 @@ class Mesh {
   std::vector<MeshAxis> axes_;
 };
 
-enum class Reduction : std::uint8_t { sum, max, min, product };
-
 /// How a tensor lies along one axis of the mesh.
 struct Placement {
+  /// Which of the three below it is.
   enum class Form : std::uint8_t { replicate, shard, partial };
 
+  /// Each rank has the whole tensor.
   static Placement replicate() { return {}; }
+  /// Each rank has one part along this axis of the tensor.
   static Placement shard(std::size_t axis) { return {Form::shard, axis}; }
   /// Each rank has the whole shape, and the reduction over the ranks gives the tensor.
   static Placement partial(Reduction reduction = Reduction::sum) { return {Form::partial, 0, reduction}; }
 
+  /// The axis belongs to `shard`, and the reduction to `partial`.
   Form form = Form::replicate;
   std::size_t axis = 0;
   Reduction reduction = Reduction::sum;
 
+  /// Tests of the form, and of equality.
   [[nodiscard]] bool is_shard() const { return form == Form::shard; }
   [[nodiscard]] bool is_partial() const { return form == Form::partial; }
   friend bool operator==(const Placement&, const Placement&) = default;
@@ -90,6 +98,7 @@ struct Placement {
 /// One for each axis of the mesh. No two split the same axis of the tensor.
 using Placements = std::vector<Placement>;
 
+/// The enumerator's name.
 inline std::string to_string(Reduction reduction) {
   constexpr const char* names[] = {"sum", "max", "min", "product"};
   return names[static_cast<std::size_t>(reduction)];
@@ -109,11 +118,12 @@ struct Transfer {
 
   /// `take_part` and `keep_on_first` need no other rank; the rest are collectives.
   [[nodiscard]] bool is_collective() const { return before[mesh_axis] != Placement::replicate(); }
+  /// The neutral operation that does it.
   [[nodiscard]] std::string name() const {
     const Placement& to = after[mesh_axis];
-    if (before[mesh_axis].is_partial()) return to.is_shard() ? "reduce_scatter" : "all_reduce";
-    if (before[mesh_axis].is_shard()) return to.is_shard() ? "all_to_all" : "all_gather";
-    return to.is_shard() ? "take_part" : "keep_on_first";
+    if (before[mesh_axis].is_partial()) return to.is_shard() ? word::reduce_scatter : word::all_reduce;
+    if (before[mesh_axis].is_shard()) return to.is_shard() ? word::all_to_all : word::all_gather;
+    return to.is_shard() ? word::take_part : word::keep_on_first;
   }
 };
 

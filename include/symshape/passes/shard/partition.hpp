@@ -12,6 +12,7 @@
 
 namespace symshape {
 
+/// What one rank runs.
 struct RankGraph {
   /// A clone of the whole graph: a value keeps its index, and holds this rank's part.
   Graph graph;
@@ -150,22 +151,21 @@ class Partitioner {
 
   /// Adds what computes the step where its own node would use sizes that are no longer right. False if none is needed.
   bool restate(const Sharding::Step& step, const std::vector<ValueIndex>& inputs, ValueIndex output) {
-    using neutral::Family;
     const auto is_split = [](const Placements& all) {
       return std::any_of(all.begin(), all.end(), [](const Placement& one) { return one.is_shard(); });
     };
     if (std::none_of(step.inputs.begin(), step.inputs.end(), is_split) && !is_split(step.outputs[0])) return false;
     const Operation& operation = step.operation;
-    const Family family = neutral::word_of(operation.name).family;
+    const Family family = word_of(operation.name).family;
     const ValueIndex result = source_.outputs(step.node)[0];
     if (family == Family::sizes) {
-      Operation sizes{.name = "sizes", .keep_axes = tensor(result).rank() != 0};
+      Operation sizes{.name = word::sizes, .keep_axes = tensor(result).rank() != 0};
       for (const Element& size : tensor(result).elements()) sizes.sizes.push_back(substitute(size.integer(), readers_));
-      add({.name = "cast", .inputs = {add(sizes, new_value(result, "sizes"))}, .dtype = tensor(result).dtype()},
+      add({.name = word::cast, .inputs = {add(sizes, new_value(result, "sizes"))}, .dtype = tensor(result).dtype()},
           output);
       return true;
     }
-    const bool is_partial_mean = operation.name == "mean" &&
+    const bool is_partial_mean = operation.name == word::mean &&
                                  std::count(step.outputs[0].begin(), step.outputs[0].end(), Placement::partial()) != 0;
     if (family != Family::reshape && family != Family::expand && !is_partial_mean) return false;
     const std::span<const ValueIndex> slots = source_.inputs(step.node);
@@ -173,16 +173,18 @@ class Partitioner {
         inputs[static_cast<std::size_t>(std::find(slots.begin(), slots.end(), operation.inputs[0]) - slots.begin())];
     if (!is_partial_mean) {
       const Dims sizes = readable(local_shape(result, step.outputs[0]).dims());
-      add({.name = family == Family::expand ? "expand" : "reshape", .inputs = {x}, .sizes = sizes}, output);
+      add({.name = family == Family::expand ? word::expand : word::reshape, .inputs = {x}, .sizes = sizes}, output);
       return true;
     }
     // Parts may differ in size, so a mean of means would be wrong.
     const Shape& shape = tensor(operation.inputs[0]).shape();
     const Dim count = operation.axes.empty() ? product_of(shape.dims()) : product_over(shape, operation.axes);
-    const ValueIndex sum = add({"reduce_sum", {x}, operation.axes, {}, operation.keep_axes}, new_value(result, "sum"));
-    const ValueIndex size = add({.name = "sizes", .sizes = readable({count})}, new_value(result, "sizes"));
-    add({"divide",
-         {sum, add({.name = "cast", .inputs = {size}, .dtype = tensor(result).dtype()}, new_value(result, "cast"))}},
+    const ValueIndex sum =
+        add({word::reduce_sum, {x}, operation.axes, {}, operation.keep_axes}, new_value(result, "sum"));
+    const ValueIndex size = add({.name = word::sizes, .sizes = readable({count})}, new_value(result, "sizes"));
+    add({word::divide,
+         {sum,
+          add({.name = word::cast, .inputs = {size}, .dtype = tensor(result).dtype()}, new_value(result, "cast"))}},
         output);
     return true;
   }

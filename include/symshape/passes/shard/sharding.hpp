@@ -8,7 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include <symshape/passes/shard/spmd_rules.hpp>
+#include <symshape/passes/shard/mesh.hpp>
+#include <symshape/passes/vocabulary.hpp>
 #include <symshape/solve/full_solver.hpp>
 
 namespace symshape {
@@ -104,7 +105,7 @@ class Sharding {
   struct Step {
     NodeIndex node;
     Operation operation;
-    detail::sharding::SpmdRule rule;
+    detail::AxisMap rule;
     std::vector<Placements> inputs = {};
     std::vector<Placements> outputs = {};
   };
@@ -123,7 +124,7 @@ class Sharding {
   Mesh mesh_;
   Placements replicated_;
   std::vector<std::unordered_set<Dim, Hash>> even_sizes_;  // For each mesh axis, those that it is proved to divide.
-  Context context_{detail::full_solver};
+  Context context_{detail::shared_solver()};
   Dims input_symbols_;
   std::vector<Tensor> tensors_;
   std::vector<Step> steps_;

@@ -1,0 +1,33 @@
+// What the command needs of a file format.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <symshape/infer/inference.hpp>
+#include <symshape/ir/file.hpp>
+#include <symshape/passes/vocabulary.hpp>
+
+namespace symshape::detail {
+
+/// A model that has been read, in any format.
+class ModelFile {
+ public:
+  virtual ~ModelFile() = default;
+
+  virtual Graph& graph() = 0;
+  /// Writes the model with the inferred shapes, and returns any warnings.
+  [[nodiscard]] virtual std::vector<std::string> save(const Inference& inference, const std::string& path) const = 0;
+};
+
+struct Format {
+  /// Whether a file looks like one of this format's, sound or not.
+  bool (*claims)(std::string_view bytes, std::string_view path);
+  /// Throws for a file that it cannot use.
+  std::unique_ptr<ModelFile> (*read)(SharedBytes file, const std::string& path);
+  const OpTable& (*op_table)();
+  Vocabulary (*vocabulary)();
+};
+
+}  // namespace symshape::detail

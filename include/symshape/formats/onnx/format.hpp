@@ -1,0 +1,47 @@
+// ONNX, for the registry of formats.
+#pragma once
+
+#include <symshape/formats/format.hpp>
+#include <symshape/formats/onnx/table.hpp>
+#include <symshape/formats/onnx/writer.hpp>
+
+namespace symshape::onnx::detail {
+
+class OnnxFile final : public ModelFile {
+ public:
+  OnnxFile(SharedBytes file, const std::string& path) : model_(std::move(file), path) {}
+
+  Graph& graph() override { return model_.graph(); }
+
+  [[nodiscard]] std::vector<std::string> save(const Inference& inference, const std::string& path) const override {
+    std::vector<std::string> missing;
+    for (const std::string& file : external_files(model_)) {
+      if (!have_one_size(folder_of(model_.path()) + file, folder_of(path) + file)) missing.push_back(file);
+    }
+    save_annotated(model_, inference, path);
+    if (missing.empty()) return {};
+    const std::string others = missing.size() > 1 ? " and " + std::to_string(missing.size() - 1) + " more files" : "";
+    return {"the external weights in " + symshape::detail::quoted(missing[0]) + others +
+            " will not be found from the folder of " + path + "; copy them there"};
+  }
+
+ private:
+  static std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
+
+  static bool have_one_size(const std::string& a, const std::string& b) {
+    struct stat first {};
+    struct stat second {};
+    return ::stat(a.c_str(), &first) == 0 && ::stat(b.c_str(), &second) == 0 && first.st_size == second.st_size;
+  }
+
+  Model model_;
+};
+
+inline std::unique_ptr<ModelFile> read_model(SharedBytes file, const std::string& path) {
+  return std::make_unique<OnnxFile>(std::move(file), path);
+}
+
+inline constexpr Format format{[](std::string_view, std::string_view) { return true; }, read_model, op_table,
+                               vocabulary};
+
+}  // namespace symshape::onnx::detail

@@ -1,0 +1,134 @@
+// The domain com.microsoft: quantised and fused forms of the standard ops, and the layers of optimised transformers.
+#pragma once
+
+#include <symshape/formats/onnx/rows/common.hpp>
+
+namespace symshape::onnx::detail {
+
+inline void fused_matmul(Reader& n) {
+  const MatMul product{word::matmul, n.flag("transA"), n.flag("transB")};
+  if (!n.flag("transBatchA") && !n.flag("transBatchB")) return n.only_shapes().is(product);
+  n.is(MatMulRowsFirst{product, n.flag("transBatchA"), n.flag("transBatchB")});
+}
+
+inline void matmul_integer16(Reader& n) {
+  const bool is_unsigned = n.node.dtype(0) == DType::uint16 && n.node.dtype(1) == DType::uint16;
+  n.gives(is_unsigned ? DType::uint32 : DType::int32).only_shapes().is(MatMul());
+}
+
+/// After the result's scale and zero point, each part comes with its own two.
+inline void quantized_concat(Reader& n) {
+  std::vector<std::size_t> parts{2};
+  while (parts.back() + 3 < n.node.input_count()) parts.push_back(parts.back() + 3);
+  n.operands(std::move(parts))
+      .gives(n.node.dtype(1))
+      .only_shapes()
+      .is(Join{.axis = n.integer("axis"), .keeps_values = false});
+}
+
+inline void gather_block_quantized(Reader& n) {
+  const i64 bits = n.integer("bits", 4);
+  n.gives(n.node.dtype(2))
+      .is(GatherPacked{n.integer("gather_axis", 0), n.integer("quantize_axis", 1),
+                       n.node.dtype(0) == DType::uint8 && bits > 0 ? 8 / bits : 1});
+}
+
+inline void projected_attention(Reader& n, std::size_t cache) {
+  n.operands({0, 1, cache})
+      .is(ProjectedAttention{n.dims("qkv_hidden_sizes"), n.integer("num_heads", 0),
+                             n.flag("past_present_share_buffer")});
+}
+
+inline void multi_head_attention(Reader& n, std::size_t cache, bool is_in_place) {
+  const i64 heads = n.integer("num_heads", 0);
+  n.operands({0, 1, 2, cache, cache + 1}).gives(n.node.dtype(0));
+  n.is(Attention{Attention::Form::packable, heads, heads,
+                 is_in_place ? std::optional(n.optional(cache + 2)) : std::nullopt});
+}
+
+inline void group_query_attention(Reader& n) {
+  n.is(GroupQueryAttention{n.integer("num_heads"), n.integer("kv_num_heads"), n.values(6),
+                           n.flag("sliding_window_cache")});
+}
+
+// clang-format off
+inline constexpr Row microsoft_rows[] = {
+    {"BiasAdd BiasSoftmax GroupNorm Inverse LongformerAttention MRotaryEmbedding MoE QLinearSoftmax QMoE "
+     "RotaryEmbedding "
+     "SkipGroupNorm",
+     plain<SameShape>},
+    {"QLinearLeakyRelu QLinearSigmoid QuickGelu", of_first},
+    {"Gelu", named<word::gelu>},
+    {"BiasGelu FastGelu", [](Reader& n) { n.is(Elementwise{.broadcasting = Broadcasting::to_first}); }},
+    {"BiasSplitGelu", [](Reader& n) { n.first(1).is(Gate{.is_swiglu = false}); }},
+    {"BiasDropout", plain<Dropout>},
+    {"MurmurHash3", [](Reader& n) { of_first(n.gives(n.flag("positive", true) ? DType::uint32 : DType::int32)); }},
+    {"DequantizeLinear", dequantize},
+    {"QuantizeLinear", quantize},
+    {"MulInteger", [](Reader& n) { n.operands({0, 2}).gives(DType::int32).only_shapes().is(Elementwise()); }},
+    {"QLinearAdd QLinearMul", [](Reader& n) { n.operands({0, 3}).is(Elementwise()); }},
+    {"QLinearWhere", [](Reader& n) { n.operands({1, 4, 0}).is(Elementwise()); }},
+    {"QLinearConcat", quantized_concat},
+    {"QLinearReduceMean",
+     [](Reader& n) { n.first(1).is(Reduce{.axes = n.values("axes"), .keeps_axes = n.flag("keepdims", true)}); }},
+    {"ExpandDims", unsqueeze},
+    {"GatherND", gather_nd},
+    {"GatherBlockQuantized", gather_block_quantized},
+    {"TorchEmbedding", [](Reader& n) { n.first(2).only_shapes().is(Gather()); }},
+    {"Pad", pad},
+    {"Range", range},
+    {"Trilu", triangle},
+    {"UnfoldTensor",
+     [](Reader& n) { n.is(FrameInPlace{{n.integer("size"), n.integer("step", 1), n.integer("dim", -1)}}); }},
+
+    {"DynamicQuantizeMatMul GemmFastGelu", [](Reader& n) { n.first(2).only_shapes().is(MatMul()); }},
+    {"MatMulIntegerToFloat", [](Reader& n) { n.first(2).gives(n.node.dtype(2)).only_shapes().is(MatMul()); }},
+    {"MatMulInteger16", matmul_integer16},
+    {"FusedMatMul FusedMatMulActivation TransposeMatMul", fused_matmul},
+    {"MatMulBnb4 MatMulNBits",
+     [](Reader& n) { n.first(1).is(PackedMatMul{Dims{n.integer("N"), n.integer("K")}, n.flag("transB", true)}); }},
+    {"CDist", [](Reader& n) { n.only_shapes().is(MatMul{.transpose_b = true, .a_rank = 2, .b_rank = 2}); }},
+    {"FusedGemm", [](Reader& n) { gemm(n.only_shapes()); }},
+    {"GemmFloat8", [](Reader& n) { gemm(n.first(3).gives(type_named(n, "dtype", DType::float32)).only_shapes()); }},
+    {"QGemm",
+     [](Reader& n) {
+       gemm(n.operands({0, 3, 6}).gives(n.node.has_input(8) ? n.node.dtype(8) : DType::float32).only_shapes());
+     }},
+    {"DynamicQuantizeLSTM", [](Reader& n) { recurrent(n.only_shapes(), 1); }},
+
+    {"FusedConv", [](Reader& n) { conv(n.first(3).only_shapes()); }},
+    {"QLinearConv", quantized_conv},
+    {"NhwcConv", [](Reader& n) { n.is(Conv{sliding(n), n.integer("group", 1), {true}, true}); }},
+    {"ConvTransposeWithDynamicPads", [](Reader& n) { conv_transpose(n, n.node.has_input(2) ? n.values(2) : Dims()); }},
+    {"NhwcMaxPool", [](Reader& n) { pool(n, {true}); }},
+    {"QLinearAveragePool", [](Reader& n) { pool(n.first(1), layout(n)); }},
+    {"QLinearGlobalAveragePool", [](Reader& n) { n.first(1).is(AdaptivePool{.layout = layout(n)}); }},
+    {"CropAndResize", [](Reader& n) { n.is(RoiPool{n.values(3)}); }},
+    {"GridSample", plain<GridSample>},
+
+    {"Attention", [](Reader& n) { projected_attention(n, 4); }},
+    {"QAttention", [](Reader& n) { projected_attention(n.gives(n.node.dtype(2)), 8); }},
+    {"PackedAttention",
+     [](Reader& n) { n.first(2).is(ProjectedAttention{.widths = n.dims("qkv_hidden_sizes"), .has_batch = false}); }},
+    {"PackedMultiHeadAttention", [](Reader& n) { n.is(PackedAttention{PackedAttention::Form::merged_heads}); }},
+    {"MultiHeadAttention", [](Reader& n) { multi_head_attention(n, 6, n.node.has_input(8)); }},
+    {"DecoderMaskedMultiHeadAttention",
+     [](Reader& n) { multi_head_attention(n, 5, n.flag("past_present_share_buffer")); }},
+    {"GroupQueryAttention", group_query_attention},
+    {"GemmaRotaryEmbedding", [](Reader& n) { n.operands({1, 3}).is(Update()); }},
+    {"SkipLayerNormalization SkipSimplifiedLayerNormalization", plain<ResidualNorm>},
+    {"EmbedLayerNormalization", [](Reader& n) { n.operands({0, 2, 1, 7}).is(EmbedTokens{n.node.dtype(2)}); }},
+    {"QEmbedLayerNormalization", [](Reader& n) { n.operands({0, 2, 1, 7}).is(EmbedTokens{n.node.dtype(8)}); }},
+    {"RelativePositionBias", [](Reader& n) { n.is(PositionBias{n.values(1), n.values(2)}); }},
+    {"GatedRelativePositionBias",
+     [](Reader& n) {
+       n.operands({n.node.has_input(6) ? 6U : 0U})
+           .gives(n.node.dtype(0))
+           .is(PositionBias{.heads = n.integer("num_heads")});
+     }},
+    {"RemovePadding", plain<RemovePadding>},
+    {"RestorePadding", plain<RestorePadding>},
+};
+// clang-format on
+
+}  // namespace symshape::onnx::detail

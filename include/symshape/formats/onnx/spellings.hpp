@@ -1,0 +1,25 @@
+// All of ONNX's rows, by domain.
+#pragma once
+
+#include <symshape/formats/onnx/rows/elementwise.hpp>
+#include <symshape/formats/onnx/rows/layers.hpp>
+#include <symshape/formats/onnx/rows/layout.hpp>
+#include <symshape/formats/onnx/rows/machine_learning.hpp>
+#include <symshape/formats/onnx/rows/microsoft.hpp>
+#include <symshape/formats/onnx/table.hpp>
+
+namespace symshape::onnx::detail {
+
+SYMSHAPE_CORE Spellings spellings() {
+  Spellings all;
+  using Rows = std::span<const Row>;
+  for (const Rows rows :
+       std::initializer_list<Rows>{elementwise_rows, along_axes_rows, layout_rows, sequence_rows, layer_rows})
+    all.add(rows);
+  all.add(machine_learning_rows, "ai.onnx.ml.");
+  all.add(training_rows, "ai.onnx.preview.training.");
+  all.add(microsoft_rows, "com.microsoft.");
+  return all;
+}
+
+}  // namespace symshape::onnx::detail

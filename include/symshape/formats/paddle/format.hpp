@@ -1,0 +1,37 @@
+// Paddle's programs, for the registry of formats.
+#pragma once
+
+#include <symshape/formats/format.hpp>
+#include <symshape/formats/paddle/table.hpp>
+#include <symshape/formats/paddle/writer.hpp>
+
+namespace symshape::paddle::detail {
+
+class PaddleFile final : public ModelFile {
+ public:
+  PaddleFile(SharedBytes file, const std::string& path) : program_(std::move(file), path) {}
+
+  Graph& graph() override { return program_.graph(); }
+
+  [[nodiscard]] std::vector<std::string> save(const Inference& inference, const std::string& path) const override {
+    save_annotated(program_, inference, path);
+    return {};
+  }
+
+ private:
+  Program program_;
+};
+
+inline bool claims(std::string_view bytes, std::string_view path) {
+  const std::string_view text = bytes.substr(std::min(bytes.find_first_not_of(" \t\r\n"), bytes.size()));
+  const bool is_json = text.starts_with('{') || text.starts_with("\xEF\xBB\xBF");
+  return is_json || path.ends_with(".json") || path.ends_with(".pdmodel") || path.ends_with(".pdiparams");
+}
+
+inline std::unique_ptr<ModelFile> read_model(SharedBytes file, const std::string& path) {
+  return std::make_unique<PaddleFile>(std::move(file), path);
+}
+
+inline constexpr Format format{claims, read_model, op_table, vocabulary};
+
+}  // namespace symshape::paddle::detail

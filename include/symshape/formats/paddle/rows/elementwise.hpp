@@ -1,0 +1,210 @@
+// Paddle's ops that work element by element, or along axes.
+#pragma once
+
+#include <symshape/formats/paddle/rows/common.hpp>
+
+namespace symshape::paddle::detail {
+
+template <auto Arithmetic>
+void logical(Reader& n) {
+  n.is(Elementwise{.word = unnamed(Arithmetic), .tests_operands = true});
+}
+
+inline void dropout(Reader& n) {
+  const Word& at_test = n.text("mode") == "upscale_in_train" ? word::identity : word::elementwise;
+  n.first(1).is(Dropout{DType::uint8, n.flag("is_test") ? &at_test : nullptr});
+}
+
+inline void equal_shapes(Reader& n) { n.is(Elementwise{.broadcasting = Broadcasting::none}); }
+
+inline void fake_quantize(Reader& n) {
+  n.is(n.has("window_size") ? FakeQuantise{2, n.integer("window_size")} : FakeQuantise());
+}
+
+// clang-format off
+inline constexpr Row elementwise_rows[] = {
+    {"acos acosh angle asin asinh atan atanh celu conj cosh digamma erfinv expm1 gammaln hardshrink hardtanh i0 i0e i1 "
+     "i1e "
+     "imag isfinite isinf isnan lgamma log10 log1p log2 logit logsigmoid mish polygamma real selu shard_index sinh "
+     "softplus softshrink stanh tan tanh_shrink thresholded_relu trunc",
+     of_first},
+    {"apply_per_channel_scale argsort bernoulli clip_by_norm cumprod dequantize_abs_max dequantize_log dirichlet "
+     "empty_like "
+     "exponential fake_channel_wise_dequantize_max_abs fake_dequantize_max_abs fill_diagonal fill_diagonal_tensor "
+     "fused_softmax_mask fused_softmax_mask_upper_triangle gaussian_inplace gumbel_softmax label_smooth poisson prelu "
+     "renorm roll rrelu spectral_norm standard_gamma uniform_inplace",
+     plain<SameShape>},
+    {"assign fetch", plain<Identity>},
+    {"assign_out depend disable_check_model_nan_inf enable_check_model_nan_inf memcpy npu_identity print share_data",
+     [](Reader& n) { n.first(1).only_shapes().is(Identity()); }},
+    {"abs", named<word::abs>},
+    {"cos", named<word::cos>},
+    {"erf", named<word::erf>},
+    {"exp", named<word::exp>},
+    {"floor", named<word::floor>},
+    {"hardswish", named<word::hard_swish>},
+    {"log", named<word::log>},
+    {"reciprocal", named<word::reciprocal>},
+    {"relu", named<word::relu>},
+    {"relu6", named<word::relu6>},
+    {"rsqrt", named<word::rsqrt>},
+    {"sigmoid", named<word::sigmoid>},
+    {"silu swish", named<word::silu>},
+    {"sin", named<word::sin>},
+    {"softsign", named<word::softsign>},
+    {"sqrt", named<word::sqrt>},
+    {"square", named<word::square>},
+    {"tanh", named<word::tanh>},
+    {"bitwise_not", computed<Unary::invert>},
+    {"ceil", computed<Unary::ceil>},
+    {"sign", computed<Unary::sign>},
+    {"round", [](Reader& n) { n.integer("decimals", 0) != 0 ? of_first(n) : computed<Unary::round>(n); }},
+    {"elu", [](Reader& n) { n.is(Elementwise{word::elu, {n.real("alpha", 1)}}); }},
+    {"gelu", [](Reader& n) { n.is(Elementwise{n.flag("approximate") ? word::gelu_tanh : word::gelu}); }},
+    {"hardsigmoid",
+     [](Reader& n) { n.is(Elementwise{word::hard_sigmoid, {n.real("slope", 0.2), n.real("offset", 0.5)}}); }},
+    {"leaky_relu", [](Reader& n) { n.is(Elementwise{word::leaky_relu, {n.real("negative_slope", 0.02)}}); }},
+    {"dropout", dropout},
+    {"cast", [](Reader& n) { n.is(Cast{result_type(n.node)}); }},
+    // Python's `x + 1`, `x * 2` and `-x` all become this.
+    {"scale",
+     [](Reader& n) { n.is(Scale{n.optional(1, "scale"), n.values("bias"), !n.flag("bias_after_scale", true)}); }},
+    {"increment", [](Reader& n) { n.is(Scale{.bias = n.values("value")}); }},
+    {"pow", [](Reader& n) { n.is(Power{n.values("y")}); }},
+    {"clip", plain<Clip>},
+    {"add", named<word::add>},
+    {"subtract", named<word::subtract>},
+    {"multiply", named<word::multiply>},
+    {"divide", named<word::divide>},
+    {"elementwise_pow", named<word::power>},
+    {"maximum", named<word::maximum>},
+    {"minimum", named<word::minimum>},
+    {"equal", named<word::equal>},
+    {"less_than", named<word::less>},
+    {"greater_than", named<word::greater>},
+    {"floor_divide", computed<Binary::floor_divide>},
+    {"remainder", computed<Binary::modulo>},
+    {"fmax", computed<Binary::max>},
+    {"fmin", computed<Binary::min>},
+    {"bitwise_and", computed<Binary::bit_and>},
+    {"bitwise_or", computed<Binary::bit_or>},
+    {"bitwise_xor", computed<Binary::bit_xor>},
+    {"not_equal", computed<Binary::not_equal>},
+    {"less_equal", computed<Binary::less_equal>},
+    {"greater_equal", computed<Binary::greater_equal>},
+    {"logical_not", logical<Unary::invert>},
+    {"logical_and", logical<Binary::bit_and>},
+    {"logical_or", logical<Binary::bit_or>},
+    {"logical_xor", logical<Binary::bit_xor>},
+    {"atan2 bitwise_left_shift bitwise_right_shift complex copysign gammaincc heaviside masked_fill nextafter "
+     "trunc_divide",
+     plain<Elementwise>},
+    {"bce_loss huber_loss isclose log_loss", [](Reader& n) { equal_shapes(n.first(2)); }},
+    {"accuracy_check binomial sigmoid_cross_entropy_with_logits",
+     [](Reader& n) { equal_shapes(n.first(2).only_shapes()); }},
+    {"add_n", [](Reader& n) { equal_shapes(members(n, SIZE_MAX)); }},
+    {"where", plain<Where>},
+    {"lerp", plain<Lerp>},
+    {"swiglu", [](Reader& n) { n.is(Gate{.broadcasting = Broadcasting::none}); }},
+    {"fused_bias_act",
+     [](Reader& n) { n.text("act_method").ends_with("glu") ? n.first(1).is(Gate{false}) : like<0>(n); }},
+    {"fake_quantize_abs_max fake_quantize_dequantize_abs_max fake_quantize_dequantize_moving_average_abs_max "
+     "fake_quantize_moving_average_abs_max fake_quantize_range_abs_max moving_average_abs_max_scale",
+     fake_quantize},
+    {"fake_channel_wise_quantize_abs_max fake_channel_wise_quantize_dequantize_abs_max",
+     [](Reader& n) { n.is(FakeQuantise{.longer_result = 1, .axis = n.integer("quant_axis")}); }},
+    {"dequantize_linear quantize_linear",
+     [](Reader& n) { n.is(FakeQuantise{n.integer("quant_axis") >= 0 ? 3U : 0U, 1, n.integer("quant_axis")}); }},
+};
+// clang-format on
+
+inline Reduce reduction(Reader& n, const Word& word, std::string_view axes = "axis") {
+  const bool takes_all = n.flag("reduce_all") || n.flag("flatten") || n.flag("asvector");
+  return {word, takes_all ? (n.first(1), Values()) : n.optional(1, axes),
+          n.flag("keepdim") || n.flag("keepdims") || n.flag("keep_dim"), false, true};
+}
+template <const Word& Name>
+void reduce(Reader& n) {
+  n.is(reduction(n, Name));
+}
+template <Binary Fold>
+void reduce(Reader& n) {
+  n.is(reduction(n, unnamed_reduction(Fold)));
+}
+
+/// A scalar takes the axis 0 or -1.
+template <const Word& Name>
+void softmax(Reader& n) {
+  n.node.input(0).rank() == 0 ? like<0>(n) : n.is(AlongAxes{Name, {n.integer("axis", -1)}});
+}
+
+inline void accumulate(Reader& n, std::optional<Binary> fold) {
+  n.is(Accumulate{fold, n.flag("flatten") ? std::nullopt : std::optional(n.optional(1, "axis")), n.flag("exclusive"),
+                  n.flag("reverse")});
+}
+
+inline void batch_norm(Reader& n, i64 channels) {
+  const bool tests = (n.flag("is_test") && !n.flag("trainable_statistics")) || n.flag("use_global_stats");
+  n.operands({0, 3, 4, 1, 2}).is(ChannelNorm{word::batch_norm, channels, n.real("epsilon", 1e-5), 1, !tests});
+}
+
+inline void layer_norm(Reader& n, const Word& word) {
+  const i64 first = n.integer("begin_norm_axis", -std::ssize(n.node.ints_attribute("normalized_shape")));
+  n.is(LayerNorm{word, axes_from(first, n.node.input(0).rank()), n.real("epsilon", 1e-5), LayerNorm::Parameters::flat,
+                 false});
+}
+
+inline void loss_unless(Reader& n, bool is_reduced) { is_reduced ? n.is(Summary()) : n.is(SameShape()); }
+
+// clang-format off
+inline constexpr Row along_axes_rows[] = {
+    {"sum", reduce<word::reduce_sum>},
+    {"prod", reduce<word::reduce_prod>},
+    {"max", reduce<word::reduce_max>},
+    {"min", reduce<word::reduce_min>},
+    {"mean", reduce<word::mean>},
+    {"amax", reduce<Binary::max>},
+    {"amin", reduce<Binary::min>},
+    {"all", reduce<Binary::bit_and>},
+    {"any", reduce<Binary::bit_or>},
+    {"argmax argmin frobenius_norm kthvalue logsumexp mode p_norm",
+     [](Reader& n) { n.is(reduction(n, unnamed_reduction())); }},
+    {"max_with_index min_with_index", [](Reader& n) { n.is(reduction(n, unnamed_reduction(), "dim")); }},
+    {"median nanmedian",
+     [](Reader& n) { n.is(Median{reduction(n, unnamed_reduction()), n.text("mode", "avg") == "avg"}); }},
+    {"accuracy allclose dist equal_all l1_norm mean_all", plain<Summary>},
+    {"chunk_eval squared_l2_norm", [](Reader& n) { n.is(Summary{{1}}); }},
+    {"check_numerics", [](Reader& n) { n.is(Summary{{3}}); }},
+    {"histogram", [](Reader& n) { n.is(Summary{{n.integer("bins")}}); }},
+    {"softmax", softmax<word::softmax>},
+    {"log_softmax", softmax<word::log_softmax>},
+    {"tril triu", [](Reader& n) { n.is(AlongAxes{.axes = {-2, -1}, .checks_axes = false}); }},
+    {"cummax cummin logcumsumexp", [](Reader& n) { accumulate(n, {}); }},
+    {"cumsum", [](Reader& n) { accumulate(n, Binary::add); }},
+    {"norm cross_entropy_with_softmax margin_cross_entropy",
+     [](Reader& n) { n.is(NormaliseWithSum{n.integer("axis", -1)}); }},
+    {"batch_norm sync_batch_norm", [](Reader& n) { batch_norm(n, channel_axis(n)); }},
+    {"fused_batch_norm_act fused_bn_add_activation",
+     [](Reader& n) { n.first(1).only_shapes().is(ChannelNorm{word::batch_norm, -1}); }},
+    {"instance_norm", [](Reader& n) { n.is(ChannelNorm{word::instance_norm, 1, n.real("epsilon", 1e-5)}); }},
+    {"group_norm",
+     [](Reader& n) {
+       n.is(ChannelNorm{word::group_norm, channel_axis(n), n.real("epsilon", 1e-5), n.integer("groups")});
+     }},
+    {"layer_norm", [](Reader& n) { layer_norm(n, word::layer_norm); }},
+    {"rms_norm", [](Reader& n) { layer_norm(n, word::rms_norm); }},
+    {"fused_bias_residual_layernorm fused_rms_norm_quant", [](Reader& n) { n.first(1).is(ResidualNorm{1}); }},
+    {"kldiv_loss", [](Reader& n) { loss_unless(n, n.text("reduction") != "none"); }},
+    {"identity_loss", [](Reader& n) { loss_unless(n, n.integer("reduction") != 2); }},
+    {"nll_loss", [](Reader& n) { n.is(ClassLoss{n.text("reduction") != "none", true}); }},
+    {"hsigmoid_loss", plain<PerExample>},
+    // Padded logits are `[time, batch, classes]`.
+    {"warpctc", [](Reader& n) { n.is(PerExample{n.node.has_input(2) ? std::optional(1) : std::nullopt}); }},
+    {"warprnnt", [](Reader& n) { n.is(PerExample{.is_column = false}); }},
+    {"edit_distance",
+     [](Reader& n) { n.is(PerExample{n.node.has_input(2) ? std::optional(0) : std::nullopt, true, 1}); }},
+    {"auc", [](Reader& n) { n.operands({0, 2, 3}).is(Update{true}); }},
+};
+// clang-format on
+
+}  // namespace symshape::paddle::detail

@@ -1,0 +1,22 @@
+// All of Paddle's rows.
+#pragma once
+
+#include <symshape/formats/paddle/rows/elementwise.hpp>
+#include <symshape/formats/paddle/rows/images.hpp>
+#include <symshape/formats/paddle/rows/layers.hpp>
+#include <symshape/formats/paddle/rows/layout.hpp>
+#include <symshape/formats/paddle/table.hpp>
+
+namespace symshape::paddle::detail {
+
+SYMSHAPE_CORE Spellings spellings() {
+  Spellings all;
+  using Rows = std::span<const Row>;
+  for (const Rows rows : std::initializer_list<Rows>{elementwise_rows, along_axes_rows, layout_rows, array_rows,
+                                                     image_rows, layer_rows}) {
+    all.add(rows, "", state_types);
+  }
+  return all;
+}
+
+}  // namespace symshape::paddle::detail

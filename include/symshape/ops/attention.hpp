@@ -1,0 +1,230 @@
+// Attention, in the layouts that runtimes give it.
+#pragma once
+
+#include <symshape/ops/core/definition.hpp>
+#include <symshape/rules/attention.hpp>
+#include <symshape/rules/axes.hpp>
+#include <symshape/rules/matmul.hpp>
+
+namespace symshape::detail::ops {
+
+/// An operand as `[batch, heads, length, head size]`. The number of heads matters if they are not yet split.
+inline Shape heads_of(OpCall& call, std::size_t operand, const Dim& heads) {
+  Shape split = split_heads(call.context(), call.shape(operand), heads);
+  call.check();
+  return split;
+}
+
+/// Operands: the query, the key, the value, and optionally their two caches.
+/// Results: the output, the two caches and the scores.
+struct Attention {
+  enum class Form : std::uint8_t {
+    heads_first,   // `[batch, heads, length, head size]`, or `[batch, length, width]`. The output is like the query.
+    length_first,  // `[batch, length, heads, head size]`. Only the output is given.
+    /// The first form, or `[batch, length, heads, 2 or 3, head size]`, which holds the following operands too.
+    /// The output has its heads merged.
+    packable,
+  };
+
+  Form form = Form::heads_first;
+  i64 heads = 0;
+  i64 key_heads = 0;
+  std::optional<Values> cached_length = {};  // Where the caches are buffers that are filled in place.
+
+  [[nodiscard]] DType type(const OpCall& call, std::size_t result) const {
+    return call.dtype(result == 2 && call.has_input(2) ? 2 : 0);
+  }
+  void infer(OpCall& call) const {
+    Context& context = call.context();
+    const Shape query = split(call, 0);
+    Shape keys = split(call, 1);
+    Shape values = split(call, 2);
+    const bool is_in_place = cached_length && call.has_input(3);
+    if (!is_in_place && call.has_input(3)) keys = extend_cache(context, call.shape(3), keys);
+    if (!is_in_place && call.has_input(4)) values = extend_cache(context, call.shape(4), values);
+    const Shape result = rules::attention(context, query, keys, values);
+    if (form == Form::length_first) return call.set_shape(0, rules::transpose(context, result, {0, 2, 1, 3}));
+    call.set_shape(0, form == Form::packable || call.shape(0).rank() == 3 ? merge_heads(result) : result);
+    call.set_shape(1, is_in_place ? call.shape(3) : keys);
+    call.set_shape(2, is_in_place ? call.shape(4) : values);
+    if (call.output_count() > 3)
+      call.set_shape(3, with_size(query, 3, keys[2] + (is_in_place ? cached_length->integer(call) : 0)));
+  }
+
+  /// A further operand is a mask that broadcasts to the scores.
+  void map_axes(AxisMapper& map) const {
+    if (form != Form::heads_first) return;
+    map.batch(1, std::min<std::size_t>(map.inputs.size(), 5));
+    if (map.shape(5).rank() == 4) map.broadcast(5, 1, 1);
+    if (map.has(6)) map.tie(6, 0, 0);
+    const Dim keys = map.size(1, -2) + (map.has(3) ? map.size(3, 2) : 0);
+    map.count(Work::multiply_add, (product_of(map.shape(0).dims()) + product_of(map.result().dims())) * keys);
+  }
+
+ private:
+  [[nodiscard]] Shape split(OpCall& call, std::size_t operand) const {
+    if (form == Form::heads_first) return heads_of(call, operand, operand == 0 ? heads : key_heads);
+    if (form == Form::length_first) return rules::transpose(call.context(), call.shape(operand, 4, 4), {0, 2, 1, 3});
+    const std::size_t source = call.has_input(operand) ? operand : call.has_input(1) ? 1 : 0;
+    const Shape& x = call.shape(source);
+    if (x.rank() == 5) return Dims{x[0], x[2], x[1], x[4]};
+    const Shape all = heads_of(call, source, heads);
+    return call.has_input(1) ? all : with_size(all, 3, all[3] / 3);
+  }
+};
+
+/// Operands as for Attention; without a key, the query holds all three. The caches keep their length where that is
+/// enough, which is how one buffer serves every step.
+struct GroupQueryAttention {
+  Dim heads;
+  Dim key_heads;
+  Values total_length;
+  bool cache_slides = false;
+
+  [[nodiscard]] DType type(const OpCall& call, std::size_t result) const {
+    return call.dtype((result == 1 || result == 2) && call.has_input(3) ? 3 : 0);
+  }
+  void infer(OpCall& call) const {
+    static_cast<void>(call.shape(0, 3, 3));
+    const Shape query = heads_of(call, 0, call.has_input(1) ? heads : heads + 2 * key_heads);
+    call.set_shape(0, merge_heads(with_size(query, 1, heads)));
+    const Dim total = total_length.size(call);
+    for (const std::size_t i : {1U, 2U}) {
+      const Shape past = call.has_input(i + 2) ? call.shape(i + 2, 4, 4) : Dims{query[0], key_heads, 0, query[3]};
+      call.set_shape(
+          i, Dims{query[0], key_heads, cache_slides ? past[2] : greater(call.context(), past[2], total), past[3]});
+    }
+    call.set_shape(3, Dims{query[0], heads, query[2], total});
+  }
+};
+
+/// Operands: the query, the key, the value and the state. Results: the output, the last state and each step's.
+struct LinearAttention {
+  i64 heads;
+  i64 value_heads;
+
+  [[nodiscard]] DType type(const OpCall& call, std::size_t result) const {
+    return call.dtype(result != 0 && call.has_input(3) ? 3 : 0);
+  }
+  void infer(OpCall& call) const {
+    const Shape query = heads_of(call, 0, heads);
+    const Shape value = heads_of(call, 2, value_heads);
+    const Shape state = Dims{query[0], value[1], query[3], value[3]};
+    need_shape(call, 3, state, fault::recurrent_state_does_not_fit);
+    set_shapes(call,
+               {Dims{query[0], query[2], max(query[1], value[1]) * value[3]}, state, spliced(state, 1, 1, {query[2]})});
+  }
+};
+
+/// Operands: x, the merged projections of the queries, keys and values, and optionally one cache
+/// `[2, batch, heads, length, head size]`. Results: the output and that cache.
+struct ProjectedAttention {
+  Dims widths = {};  // Of the three projections, unless they are equal.
+  i64 heads = 0;
+  bool fills_cache_in_place = false;
+  bool has_batch = true;  // Or else x is a matrix of tokens.
+
+  void infer(OpCall& call) const {
+    const Shape x = shape_of_rank(call, 0, has_batch ? 3 : 2);
+    call.need(eq(x.dims().back(), call.size(1, 0)), fault::matmul_inner_sizes_differ, as_axis(x.rank() - 1));
+    if (!widths.empty()) need_length(call, widths.size(), 3);
+    const Shape result = with_tail(x, 1, {widths.empty() ? call.size(1, -1) / 3 : widths[2]});
+    call.set_shape(0, result);
+    if (call.output_count() < 2) return;
+    Shape entries = split_heads(call.context(), result, heads);
+    if (call.has_input(2)) {
+      const Shape past = spliced(call.shape(2, 5, 5), 0, 1, {});
+      entries = fills_cache_in_place ? past : extend_cache(call.context(), past, entries);
+    }
+    call.set_shape(1, spliced(entries, 0, 0, {2}));
+  }
+};
+
+/// Operands: a query, a key and a value whose tokens lie end to end, or one tensor that holds all three.
+struct PackedAttention {
+  enum class Form : std::uint8_t {
+    merged_heads,  // `[tokens, width]`, or `[tokens, heads, 3, head size]` for all three.
+    split_heads,   // `[..., heads, head size]`.
+    grouped,       // `[..., groups + 2, key heads, head size]` for all three.
+  };
+
+  Form form;
+
+  void infer(OpCall& call) const {
+    const Shape& x = form == Form::merged_heads ? call.shape(0, 2, 4) : call.shape(0);
+    if (form == Form::split_heads) return call.set_shape(0, with_tail(x, 1, {call.size(2, -1)}));
+    if (form == Form::merged_heads)
+      return call.set_shape(0, Dims{x[0], x.rank() == 4 ? x[1] * x[3] : call.size(2, -1)});
+    call.set_shape(0, with_tail(x, 3, {(call.size(0, -3) - 2) * call.size(0, -2), call.size(0, -1)}));
+  }
+};
+
+/// Whole transformer layers. Operands: x and optionally the cache. The output is like x, and follows the cache.
+struct AttentionLayers {
+  std::size_t cache_result = 0;
+  bool has_cache_for_each_layer = false;  // A sequence that is filled in place, or else one that grows.
+
+  void infer(OpCall& call) const {
+    copy_shape(call, cache_result + 1);
+    if (has_cache_for_each_layer) {
+      return call.set_output(cache_result, call.has_input(1) ? call.input(1) : Tensor::sequence(result_type(call), {}));
+    }
+    call.set_shape(cache_result,
+                   call.has_input(1) ? with_size(call.shape(1, 5, 5), 3, call.size(1, 3) + call.size(0, 1)) : Shape{0});
+  }
+};
+
+/// One step of decoding. Operands: the queries, keys and values side by side, the cache, and optionally beam offsets.
+struct DecodingAttention {
+  void infer(OpCall& call) const {
+    const Shape& cache = call.shape(1, 5, 5);
+    set_shapes(call, {Dims{call.size(0, 0), call.size(0, -1) - cache[2] * cache[4] * 2}, cache, Shape{0}});
+    if (call.has_input(2)) copy_shape(call, 2, 2);
+  }
+};
+
+/// Operands: the tokens, the table, and optionally the segments and the mask.
+/// Results: the normalised embeddings, each example's length, and their plain sum.
+struct EmbedTokens {
+  DType dtype;
+
+  [[nodiscard]] DType type(const OpCall& /*call*/, std::size_t result) const {
+    return result == 1 ? DType::int32 : dtype;
+  }
+  void infer(OpCall& call) const {
+    const Shape& tokens = call.shape(0, 2, 2);
+    for (const std::size_t operand : {2U, 3U}) need_shape(call, operand, tokens);
+    const Shape result = with_tail(tokens, 0, {call.shape(1, 2, 2)[1]});
+    set_shapes(call, {result, Dims{tokens[0]}, result});
+  }
+};
+
+/// A bias for the scores: from a table `[_, heads]` for these lengths, or else for `[batch, length, ...]`.
+struct PositionBias {
+  Values queries = {};
+  Values keys = {};
+  i64 heads = 0;
+
+  void infer(OpCall& call) const {
+    if (!queries.is_given()) return call.set_shape(0, Dims{call.size(0, 0), heads, call.size(0, 1), call.size(0, 1)});
+    const Dim rows = queries.size(call);
+    call.set_shape(0, Dims{1, call.size(0, 1), rows, keys.size(call)});
+  }
+};
+
+/// Results: the tokens that are no padding, their places, each example's offset, and the greatest length.
+struct RemovePadding {
+  [[nodiscard]] DType type(const OpCall& call, std::size_t result) const { return call.dtype(result == 0 ? 0 : 1); }
+  void infer(OpCall& call) const {
+    const Shape& x = call.shape(0, 3, 3);
+    set_shapes(call,
+               {Dims{call.context().fresh_size(0, x[0] * x[1]), x[2]}, Dims{x[0], x[1]}, Dims{x[0] + 1}, Shape{1}});
+  }
+};
+
+/// Operands: the tokens and their places.
+struct RestorePadding {
+  void infer(OpCall& call) const { call.set_shape(0, Dims{call.size(1, 0), call.size(1, 1), call.size(0, 1)}); }
+};
+
+}  // namespace symshape::detail::ops

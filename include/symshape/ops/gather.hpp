@@ -1,0 +1,191 @@
+// Ops that read or write elements by tensors of indices.
+#pragma once
+
+#include <symshape/ops/slice.hpp>
+
+namespace symshape::detail::ops {
+
+/// Operands: x and the indices, whose shape takes the place of the axis.
+struct Gather {
+  i64 axis = 0;
+  bool takes_column_as_vector = false;  // Indices `[n, 1]` count as `[n]`.
+
+  void infer(OpCall& call) const {
+    const Tensor& indices = call.input(1);
+    if (!takes_column_as_vector || indices.rank() != 2) return set_result(call, call.input(0), indices);
+    const Shape& shape = indices.shape();
+    if (shape[1] == 1) return set_result(call, call.input(0), indices.reshaped(Dims{shape[0]}));
+    if (call.context().holds(ne(shape[1], 1))) return set_result(call, call.input(0), indices);
+    call.lose("the rank depends on whether the indices have one column");
+  }
+  void map_axes(AxisMapper& map) const { map_operands(map, 0, 1); }
+  [[nodiscard]] Operation describe(const OpCall& call) const {
+    return takes_column_as_vector && call.input(1).rank() > 1 ? Operation() : Operation{word::gather, {}, {axis}};
+  }
+
+  void set_result(OpCall& call, const Tensor& x, const Tensor& indices) const {
+    // One size out of a shape is the most common node of all.
+    if (x.rank() == 1 && indices.elements().size() == 1 && axis == 0) {
+      const Element& index = indices.elements()[0];
+      if (index.is_integer() && is_constant(index.integer()) &&
+          static_cast<u64>(constant_value(index.integer())) < x.elements().size()) {
+        return call.set_output(
+            0, indices.like(x.dtype()).with_elements(Elements(1, tracked::element_at(x, index.integer()))));
+      }
+    }
+    if (!x.has_rank() || !indices.has_rank()) return;
+    const Tensor result(x.dtype(), rules::gather(call.context(), x.shape(), indices.shape(), axis));
+    call.check();
+    const std::size_t index = axis_index(call, axis, x.rank());
+    need_indices(call, indices, x.shape()[index], index);
+    call.set_output(0, tracked::gathered(call.context(), x, indices, index, result));
+  }
+  void map_operands(AxisMapper& map, std::size_t x, std::size_t indices) const {
+    const std::size_t index = checked_axis(axis, map.shape(x).rank());
+    const std::size_t inserted = map.rank() + 1 - map.shape(x).rank();
+    map.around(x, index, 1, inserted);
+    for (std::size_t i = 0; i < inserted; ++i) map.tie(indices, as_axis(i), index + i);
+    map.count(Work::move);
+  }
+};
+
+/// Operands: the ids and the table. The padding id, if there is one, gives zeros.
+struct Embedding {
+  std::optional<double> padding = {};
+
+  [[nodiscard]] DType type(const OpCall& call, std::size_t /*result*/) const { return call.dtype(1); }
+  void infer(OpCall& call) const {
+    static_cast<void>(call.shape(1, 2, 2));
+    Gather().set_result(call, padding ? call.input(1).like(call.dtype(1)) : call.input(1), call.input(0));
+  }
+  void map_axes(AxisMapper& map) const { Gather().map_operands(map, 1, 0); }
+  [[nodiscard]] Operation describe(const OpCall& /*call*/) const {
+    return {word::embedding, {}, {}, padding ? std::vector{*padding} : std::vector<double>()};
+  }
+};
+
+/// A gather from codes of which each element holds several along `packed_axis`.
+struct GatherPacked {
+  i64 axis = 0;
+  i64 packed_axis = 1;
+  i64 codes_per_element = 1;
+
+  void infer(OpCall& call) const {
+    Shape x = call.shape(0);
+    if (codes_per_element != 1)
+      x = with_size(x, axis_index(call, packed_axis, x.rank()), call.size(0, packed_axis) * codes_per_element);
+    call.set_shape(0, rules::gather(call.context(), x, call.shape(1), axis));
+  }
+};
+
+/// Ties the axes that the operands all have in full, but for one.
+inline void map_elements_along(AxisMapper& map, i64 axis) {
+  for (std::size_t at = 0; at < map.rank(); ++at) {
+    for (std::size_t i = 0; i < map.inputs.size(); ++i) {
+      map.is_equal(map.size(i, as_axis(at)), map.result()[at]) ? map.tie(i, as_axis(at), at) : map.block(at);
+    }
+  }
+  map.along({axis});
+  map.count(Work::move);
+}
+
+/// Operands: x and the indices, of which each picks one element along the axis.
+struct GatherElements {
+  i64 axis = 0;
+
+  void infer(OpCall& call) const {
+    const Tensor& x = call.input(0);
+    if (!call.has_ranks()) return copy_shape(call, 0, 1);
+    const Tensor result(x.dtype(), rules::gather_elements(call.context(), x.shape(), call.shape(1), axis));
+    call.check();
+    const std::size_t index = axis_index(call, axis, x.rank());
+    call.set_output(0, tracked::read_at(x, tracked::positions_along(x, call.input(1), index), result));
+  }
+  void map_axes(AxisMapper& map) const { map_elements_along(map, axis); }
+};
+
+/// Operands: x, the indices and the updates.
+struct ScatterElements {
+  i64 axis = 0;
+  bool overwrites = true;  // Or else an update is combined with what is there.
+
+  void infer(OpCall& call) const {
+    copy_shape(call);
+    if (!call.has_ranks()) return;
+    const Tensor& x = call.input(0);
+    const Shape written = rules::gather_elements(call.context(), x.shape(), call.shape(1), axis);
+    unify_shapes(call.context(), written, call.shape(2), fault::scatter_updates_have_wrong_shape);
+    const std::size_t index = axis_index(call, axis, x.rank());
+    call.check();
+    if (overwrites)
+      call.set_output(0, tracked::written_at(x, tracked::positions_along(x, call.input(1), index), call.input(2)));
+  }
+  void map_axes(AxisMapper& map) const { map_elements_along(map, axis); }
+};
+
+/// Operands: x and rows of coordinates, after the batch axes that both have.
+struct GatherSlices {
+  i64 batch_axes = 0;
+
+  void infer(OpCall& call) const {
+    const Tensor& x = call.input(0);
+    if (!x.has_rank()) return;
+    if (!is_constant(call.size(1, -1))) return call.lose("the number of coordinates in an index is not a constant");
+    const Tensor result(x.dtype(), rules::gather_nd(call.context(), x.shape(), call.shape(1), batch_axes));
+    call.check();
+    if (batch_axes != 0) return call.set_output(0, result);
+    call.set_output(0, tracked::read_at(x, tracked::positions_by_coordinates(x, call.input(1)), result));
+  }
+  void map_axes(AxisMapper& map) const {
+    const std::size_t rows = checked_axis(-1, map.shape(1).rank());
+    map.around(1, rows, 1, 0);
+    map.batch(static_cast<std::size_t>(batch_axes));
+    for (std::size_t axis = rows; axis < map.rank(); ++axis) map.tie(0, as_axis(axis) - as_axis(map.rank()), axis);
+    map.count(Work::move);
+  }
+};
+
+/// Operands: x, rows of coordinates and the updates.
+struct ScatterSlices {
+  bool overwrites = true;
+
+  void infer(OpCall& call) const {
+    copy_shape(call);
+    if (!call.has_ranks() || !is_constant(call.size(1, -1))) return;
+    const Tensor& x = call.input(0);
+    rules::scatter_nd(call.context(), x.shape(), call.shape(1), call.shape(2));
+    call.check();
+    if (overwrites)
+      call.set_output(0, tracked::written_at(x, tracked::positions_by_coordinates(x, call.input(1)), call.input(2)));
+  }
+};
+
+/// Adds an axis of size `depth`.
+struct OneHot {
+  Values depth;
+  i64 axis = -1;
+  bool may_take_greatest = false;  // A negative depth stands for the greatest element.
+
+  void infer(OpCall& call) const {
+    if (!call.input(0).has_rank()) return;
+    Dim size = depth.integer(call);
+    if (may_take_greatest && !call.context().holds(ge(size, 0))) size = call.context().fresh_size();
+    call.set_shape(0, rules::one_hot(call.context(), call.shape(0), size, axis));
+  }
+  void map_axes(AxisMapper& map) const {
+    if (!may_take_greatest) map.around(0, checked_axis(axis, map.rank()), 0, 1);
+    map.count(Work::arithmetic);
+  }
+};
+
+/// Operands: a sequence of matrices, and for each row which of them to take it from.
+struct Multiplex {
+  void infer(OpCall& call) const {
+    const Tensor choice = call.input(0).items().empty() ? call.input(0).item() : call.input(0).items()[0];
+    if (!choice.has_rank()) return;
+    if (choice.rank() < 2) call.reject("it needs a list of matrices");
+    call.set_output(0, call.instantiate({result_type(call), with_size(choice.shape(), 0, call.size(1, 0))}));
+  }
+};
+
+}  // namespace symshape::detail::ops

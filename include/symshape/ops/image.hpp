@@ -1,0 +1,165 @@
+// Ops that resize, rearrange or sample images.
+#pragma once
+
+#include <symshape/ops/window.hpp>
+
+namespace symshape::detail::ops {
+
+/// `floor(size * scale)`, with the product in float32.
+inline Dim scaled_size(OpCall& call, const Dim& size, const Values& scales, std::size_t index) {
+  const Element scale = scales.as(call, DType::float32, index);
+  if (!scale.is_rational()) return scales.lost_size(call);
+  const std::optional<double> value = tracked::real_value(scale);
+  if (value == 1.0) return size;
+  if (value && *value <= 0) call.reject("a scale is not positive");
+  Calculator calculator{call.context()};
+  Element product = tracked::cast(calculator, size, DType::int64, DType::float32);
+  if (is_constant(size) || !product.is_known()) {
+    product = tracked::apply(calculator, Binary::multiply, DType::float32, product, scale);
+  } else {
+    product = tracked::real_product(calculator, DType::float32, product, scale, tracked::Rounding::down);
+  }
+  if (product.is_known() && settle(call, calculator)) return tracked::floor_of(product);
+  return call.lost_size("the size depends on how its product with the scale is rounded");
+}
+
+/// Gives the axes new sizes, or scales them. Without axes there is an amount for each, or with a layout for each
+/// spatial one. One scale may then serve all.
+struct Resize {
+  /// All the axes may be scaled alike, by the least or the greatest of the ratios that the sizes ask for.
+  enum class Aspect : std::uint8_t { stretch, not_larger, not_smaller };
+
+  Values amounts;
+  bool are_scales = false;
+  Axes axes = {};
+  std::optional<Layout> layout = {};
+  Aspect aspect = Aspect::stretch;
+
+  void infer(OpCall& call) const {
+    const std::optional<std::size_t> count = amounts.count();
+    if (layout) return resize_planes(call, *layout);
+    if (!count) return call.set_shape(0, amounts.lost_shape(call, call.shape(0).rank()));
+    const Shape x = axes.empty() ? shape_of_rank(call, 0, *count) : call.shape(0);
+    const Vector<std::size_t> resized = named_or_all_axes(call, axes, x.rank());
+    need_length(call, *count, resized.size());
+    const Dims sizes = are_scales ? Dims() : amounts.sizes(call);
+    Dims dims = x.dims();
+    Vector<std::size_t> together;
+    for (std::size_t i = 0; i < resized.size(); ++i) {
+      const bool keeps_aspect = !are_scales && aspect != Aspect::stretch;
+      // With a kept aspect, onnxruntime passes over an axis that is counted from the end.
+      if (keeps_aspect && !axes.empty() && axes[i] < 0) continue;
+      dims[resized[i]] = are_scales ? scaled_size(call, x[resized[i]], amounts, i) : sizes[i];
+      if (keeps_aspect) together.push_back(resized[i]);
+    }
+    keep_aspect(call, x, together, dims);
+    call.set_shape(0, std::move(dims));
+  }
+
+  void map_axes(AxisMapper& map) const {
+    map.count(Work::arithmetic);
+    if (layout) return layout->map_planes(map);
+    if (!amounts.count()) return;
+    map.batch(map.rank());
+    for (std::size_t i = 0; i < *amounts.count(); ++i) {
+      if (!are_scales || tracked::real_value(amounts[i]) != 1.0) map.along({i < axes.size() ? axes[i] : as_axis(i)});
+    }
+  }
+  [[nodiscard]] Operation describe(const OpCall& /*call*/) const {
+    return layout ? Operation{word::batched} : Operation();
+  }
+
+ private:
+  void resize_planes(OpCall& call, const Layout& planes) const {
+    static_cast<void>(call.shape(0, 3));
+    const Shape x = planes.image(call);
+    Dims sizes = are_scales ? Dims() : amounts.sizes(call);
+    for (std::size_t i = 0; are_scales && i + 2 < x.rank(); ++i) {
+      sizes.push_back(scaled_size(call, x[i + 2], amounts, i % std::max<std::size_t>(amounts.count().value_or(1), 1)));
+    }
+    planes.set(call, rules::resize(call.context(), x, sizes));
+  }
+
+  void keep_aspect(OpCall& call, const Shape& x, const Vector<std::size_t>& together, Dims& dims) const {
+    const auto real = [](const Dim& size) { return static_cast<float>(constant_value(size)); };
+    std::optional<float> scale;
+    bool is_concrete = true;
+    for (const std::size_t axis : together) {
+      is_concrete = is_concrete && is_constant(dims[axis]) && is_constant(x[axis]) && x[axis] != 0;
+      if (!is_concrete) break;
+      const float ratio = real(dims[axis]) / real(x[axis]);
+      if (!scale || (ratio < *scale) == (aspect == Aspect::not_larger)) scale = ratio;
+    }
+    for (const std::size_t axis : together) {
+      const Element size = is_concrete && scale ? Element::real(std::round(*scale * real(x[axis]))) : Element();
+      dims[axis] = size.is_known() ? size.numerator() : call.lost_size("the size depends on how a ratio is rounded");
+    }
+  }
+};
+
+/// Moves blocks of pixels out of the channels, or into them.
+struct PixelShuffle {
+  Dim block;
+  bool is_to_space = true;
+  Layout layout = {};
+
+  void infer(OpCall& call) const {
+    layout.set(call, (is_to_space ? rules::depth_to_space : rules::space_to_depth)(call.context(),
+                                                                                   layout.image(call, 4), block));
+  }
+  void map_axes(AxisMapper& map) const {
+    map.batch();
+    map.count(Work::move);
+  }
+  [[nodiscard]] Operation describe(const OpCall& /*call*/) const { return {word::batched}; }
+};
+
+/// Works within groups along the axis, and may reduce each to one element.
+struct WithinGroups {
+  i64 axis = 1;
+  Dim group = 1;
+  bool reduces = false;
+
+  void infer(OpCall& call) const {
+    const Shape reduced = rules::maxout(call.context(), call.shape(0), group, axis);
+    call.set_shape(0, reduces ? reduced : call.shape(0));
+  }
+};
+
+/// Keeps the shape, and treats each entry of the first axis alone.
+struct PerImage {
+  void infer(OpCall& call) const { copy_shape(call); }
+  void map_axes(AxisMapper& map) const { map.batch(); }
+  [[nodiscard]] Operation describe(const OpCall& /*call*/) const { return {word::batched}; }
+};
+
+/// Operands: the images and the grid.
+struct GridSample {
+  void infer(OpCall& call) const {
+    call.set_shape(0, rules::grid_sample(call.context(), call.shape(0), call.shape(1)));
+  }
+  void map_axes(AxisMapper& map) const {
+    map.batch(1, 2);
+    map.tie(0, 1, 1);
+    for (std::size_t axis = 2; axis < map.rank(); ++axis) map.tie(1, as_axis(axis - 1), axis);
+    map.count(Work::arithmetic);
+  }
+};
+
+/// The grid for an image of this shape, from one matrix for each example.
+struct AffineGrid {
+  Values image;
+  bool checks_batch = true;  // Or else the matrices alone tell it.
+
+  void infer(OpCall& call) const {
+    const Dims sizes = checks_batch ? image.sizes(call) : image.integers(call);
+    if (sizes.size() != 5) need_length(call, sizes.size(), 4);
+    const std::size_t axes = sizes.size() - 2;
+    Shape matrices = call.input(0).has_rank() || !checks_batch ? call.shape(0, 3, 3) : Dims{sizes[0], axes, axes + 1};
+    if (checks_batch) need_equal(call.context(), matrices[0], sizes[0], operand_does_not_fit, 0);
+    if (checks_batch) matrices = with_size(matrices, 0, sizes[0]);
+    call.set_shape(0, rules::affine_grid(call.context(), matrices, spliced(sizes, 0, 2, {}).dims()));
+  }
+};
+
+}  // namespace symshape::detail::ops

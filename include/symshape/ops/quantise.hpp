@@ -1,0 +1,130 @@
+// Ops that quantise numbers or pack their codes.
+#pragma once
+
+#include <bit>
+
+#include <symshape/ops/elementwise.hpp>
+#include <symshape/rules/matmul.hpp>
+
+namespace symshape::detail::ops {
+
+/// Either direction. Operands: x, the scale and optionally the zero point, for the tensor or along the axis.
+struct Quantise {
+  i64 axis = 1;
+
+  void infer(OpCall& call) const { copy_shape(call); }
+  void map_axes(AxisMapper& map) const {
+    map.broadcast(0);
+    map.count(Work::arithmetic);
+    for (std::size_t i = 1; i < map.inputs.size(); ++i) {
+      if (product_of(map.shape(i).dims()) == 1) continue;
+      if (map.shape(i).rank() != 1) return map.along({});
+      map.broadcast(i, 1, checked_axis(axis, map.rank()) + 1);
+    }
+  }
+};
+
+/// Results: the codes, and the scale and the zero point that were chosen for them.
+struct DynamicQuantise {
+  [[nodiscard]] DType type(const OpCall& /*call*/, std::size_t result) const {
+    return result == 1 ? DType::float32 : DType::uint8;
+  }
+  void infer(OpCall& call) const {
+    copy_shape(call);
+    set_all_shapes(call, {}, 1);
+  }
+};
+
+/// Results: the rounded input, then scales and statistics of one element each.
+struct FakeQuantise {
+  /// One of those results may have this length instead, or one element for each position along the axis.
+  std::size_t longer_result = 0;
+  i64 length = 1;
+  std::optional<i64> axis = {};
+
+  void infer(OpCall& call) const {
+    copy_shape(call);
+    set_all_shapes(call, {1}, 1);
+    if (longer_result != 0) call.set_shape(longer_result, Dims{axis ? call.size(0, *axis) : Dim(length)});
+  }
+};
+
+/// How codes lie in words: `group` of them share `bits`, or are the digits of one number in the `radix`.
+struct Packing {
+  std::optional<i64> bits = {};
+  i64 radix = 0;
+  i64 group = 1;
+
+  [[nodiscard]] Dim words(OpCall& call, const Dim& codes, DType word) const {
+    Dim combinations = 1;
+    for (i64 i = 0; !bits && i < group && radix >= 2 && is_valid(combinations); ++i)
+      combinations = combinations * radix;
+    if (!bits && (radix < 2 || group < 1 || !is_valid(combinations)))
+      call.reject("the radix or its group is out of range");
+    const Dim width = bits ? Dim(*bits) : Dim(std::bit_width(static_cast<u64>(constant_value(combinations) - 1)));
+    return ceil_div(ceil_div(codes, group) * width, bits_of(word));
+  }
+};
+
+struct Pack {
+  Packing packing;
+  i64 axis = -1;
+
+  void infer(OpCall& call) const {
+    const Shape& x = call.shape(0);
+    const std::size_t index = axis_index(call, axis, x.rank());
+    call.set_shape(0, with_size(x, index, packing.words(call, x[index], result_type(call))));
+  }
+};
+
+struct Unpack {
+  Packing packing;
+  Values codes;
+  i64 axis = -1;
+
+  void infer(OpCall& call) const {
+    const Shape& x = call.shape(0);
+    const std::size_t index = axis_index(call, axis, x.rank());
+    const Dim count = codes.size(call);
+    if (is_integer(call.dtype(0)))
+      call.need(eq(x[index], packing.words(call, count, call.dtype(0))), operand_does_not_fit);
+    call.set_shape(0, with_size(x, index, count));
+  }
+};
+
+/// Results: a matrix, transposed and with several columns in each row, and a scale for each column or group.
+struct QuantiseWeight {
+  i64 columns_per_row = 1;
+  i64 group = -1;
+
+  void infer(OpCall& call) const {
+    const Shape& x = call.shape(0, 2, 2);
+    set_shapes(call, {Dims{x[1] / columns_per_row, x[0]}, group > 0 ? Dims{ceil_div(x[0], group), x[1]} : Dims{x[1]}});
+  }
+};
+
+/// The inverse.
+struct DequantiseWeight {
+  i64 columns_per_row = 1;
+
+  [[nodiscard]] Shape of(const Shape& packed) const { return Dims{packed[1], packed[0] * columns_per_row}; }
+  void infer(OpCall& call) const { call.set_shape(0, of(call.shape(0, 2, 2))); }
+};
+
+/// The product of the operand and a packed weight whose shape is a parameter.
+struct PackedMatMul {
+  Shape weight;
+  bool is_transposed = false;
+
+  void infer(OpCall& call) const {
+    if (call.input(0).has_rank())
+      call.set_shape(0, rules::matmul(call.context(), call.shape(0), weight, false, is_transposed));
+  }
+  void map_axes(AxisMapper& map) const {
+    map.around(0, map.shape(0).rank() - 1, 1, 1);
+    map.reduced(map.size(0, -1));
+    map.count(Work::multiply_add);
+  }
+};
+
+}  // namespace symshape::detail::ops

@@ -1,0 +1,168 @@
+// Reductions, scans and losses.
+#pragma once
+
+#include <symshape/ops/core/definition.hpp>
+#include <symshape/rules/axes.hpp>
+#include <symshape/rules/norm.hpp>
+
+namespace symshape::detail::ops {
+
+/// Reduces the axes, or all of them if none is named. Further results, such as indices, have the same shape.
+struct Reduce {
+  Word word = {"", Family::reduce};  // Its arithmetic, if any, folds the elements.
+  Values axes = {};
+  bool keeps_axes = false;
+  bool is_idle_without_axes = false;
+  bool scalar_has_axis = false;  // A scalar takes the axis 0 or -1.
+
+  void infer(OpCall& call) const {
+    const Tensor& x = call.input(0);
+    const std::optional<Axes> named = scalar_has_axis && x.has_rank() && x.rank() == 0 ? Axes() : axes.constants();
+    const bool is_all = named && named->empty();
+    if (is_all && is_idle_without_axes) return copy_shape(call);
+    if (!x.has_rank()) return is_all && !keeps_axes ? set_all_shapes(call, {}) : void();
+    if (!named) {
+      const std::optional<std::size_t> count = keeps_axes ? 0 : axes.count();
+      if (!count || *count > x.rank()) return axes.lose(call, "the axes are not known");
+      return set_all_shapes(call, axes.lost_shape(call, x.rank() - *count));
+    }
+    set_all_shapes(call, rules::reduce(call.context(), x.shape(), *named, keeps_axes));
+    const Binary* const fold = std::get_if<Binary>(&word.arithmetic);
+    if (fold == nullptr || !tracked::is_tracked(x)) return;
+    Calculator calculator{call.context()};
+    const Tensor terms = tracked::cast(calculator, x, result_type(call));
+    set_computed(call, calculator, tracked::reduced(calculator, *fold, terms, *named, result_of(call)));
+  }
+
+  void map_axes(AxisMapper& map) const {
+    const std::optional<Axes> named = axes.constants();
+    const Shape& x = map.shape(0);
+    map.count(Work::arithmetic, product_of(x.dims()));
+    if (!named || x.rank() == 0) return;
+    if (named->empty() && is_idle_without_axes) return map.elementwise();
+    if (word.name == word::reduce_max) map.reduction = Reduction::max;
+    if (word.name == word::reduce_min) map.reduction = Reduction::min;
+    if (word.name == word::reduce_prod) map.reduction = Reduction::product;
+    // A mean is a sum of parts over the whole count, which would round in integers.
+    const bool has_terms = !word.name.empty() && (word.name != word::mean || is_floating(map.dtype(0)));
+    std::vector<bool> is_reduced(x.rank(), named->empty());
+    for (const i64 axis : *named) is_reduced[checked_axis(axis, x.rank())] = true;
+    for (std::size_t axis = 0, at = 0; axis < x.rank(); ++axis) {
+      if (!is_reduced[axis] || has_terms) map.tie(0, as_axis(axis), is_reduced[axis] ? map.reduced(x[axis]) : at);
+      at += keeps_axes || !is_reduced[axis] ? 1U : 0U;
+    }
+  }
+
+  [[nodiscard]] Operation describe(const OpCall& call) const {
+    const std::optional<Axes> named = axes.constants();
+    if (!named || word.name.empty() || (scalar_has_axis && call.input(0).rank() == 0)) return {};
+    if (named->empty() && is_idle_without_axes) return {word::identity};
+    return {word, {}, *named, {}, keeps_axes};
+  }
+};
+
+/// Results: the median, and the positions of the one or two elements in the middle.
+struct Median {
+  Reduce reduce;
+  bool averages = true;
+
+  void infer(OpCall& call) const {
+    reduce.infer(call);
+    if (averages && result_of(call).has_rank()) call.set_shape(1, with_tail(result_of(call).shape(), 0, {2}));
+  }
+};
+
+/// Keeps the shape, and works along the axes: softmax, say, or masking a triangle.
+struct AlongAxes {
+  Word word = word::along_axes;
+  Axes axes = {};
+  bool checks_axes = true;
+
+  void infer(OpCall& call) const {
+    for (std::size_t i = 0; i < call.output_count(); ++i) copy_shape(call, i);
+    if (!checks_axes || !call.input(0).has_rank()) return;
+    Vector<bool> chosen;
+    choose_axes(call.context(), axes, call.shape(0).rank(), axis_out_of_range, chosen);
+  }
+  void map_axes(AxisMapper& map) const {
+    map.elementwise();
+    map.along(axes);
+  }
+  [[nodiscard]] Operation describe(const OpCall& /*call*/) const { return {word, {}, axes}; }
+};
+
+/// Running totals along the axis or, without one, along the flattened operand.
+struct Accumulate {
+  std::optional<Binary> fold = {};
+  std::optional<Values> axis = {};
+  bool is_exclusive = false;
+  bool is_reversed = false;
+
+  void infer(OpCall& call) const {
+    const Tensor& x = call.input(0);
+    for (std::size_t i = 0; axis && i < call.output_count(); ++i) copy_shape(call, i);
+    if (!axis) set_all_shapes(call, {element_count(call, 0)});
+    if (!fold || x.rank() != 1 || x.dtype() != result_type(call)) return;
+    Calculator calculator{call.context()};
+    set_computed(call, calculator, tracked::accumulated(calculator, *fold, x, is_exclusive, is_reversed));
+  }
+  void map_axes(AxisMapper& map) const {
+    if (axis) AlongAxes{.axes = axis->constants().value_or(Axes())}.map_axes(map);
+  }
+  [[nodiscard]] Operation describe(const OpCall& /*call*/) const {
+    const std::optional<Axes> named = axis ? axis->constants() : std::nullopt;
+    return named ? Operation{word::along_axes, {}, *named} : Operation();
+  }
+};
+
+/// Results: the operand normalised along the axis, and what was summed there, with that axis kept.
+struct NormaliseWithSum {
+  i64 axis = -1;
+
+  void infer(OpCall& call) const {
+    set_shapes(call, {call.shape(0), rules::reduce(call.context(), call.shape(0), {axis}, true)});
+  }
+};
+
+/// Operands: scores and labels. Results: the loss, then either the log-probabilities or the total weight.
+struct ClassLoss {
+  bool is_reduced = true;
+  bool gives_total_weight = false;
+
+  void infer(OpCall& call) const {
+    gives_total_weight ? call.set_shape(1, {}) : copy_shape(call, 1);
+    if (is_reduced) call.set_shape(0, {});
+    const Shape labels = has_rank(call, 1) ? call.shape(1) : spliced(call.shape(0, 2), 1, 2, {});
+    const Shape each = rules::class_loss(call.context(), call.shape(0), labels);
+    if (!is_reduced) call.set_shape(0, each);
+  }
+};
+
+/// One number for each position along an axis of the operand, or for each of a number of sequences that no shape shows.
+struct PerExample {
+  std::optional<i64> axis = 0;
+  bool is_column = true;
+  std::size_t result = 0;  // The results before it have one element.
+
+  void infer(OpCall& call) const {
+    const Dim count = axis ? call.size(0, *axis) : call.context().fresh_size();
+    set_all_shapes(call, {1}, 0, result);
+    call.set_shape(result, is_column ? Dims{count, 1} : Dims{count});
+  }
+};
+
+/// Each result has the shape and the type of the operand at its own position, or is empty where that is left out.
+struct Update {
+  bool starts_with_scalar = false;  // The first result is a metric instead.
+
+  [[nodiscard]] DType type(const OpCall& call, std::size_t result) const {
+    return call.dtype(call.has_input(result) ? result : 0);
+  }
+  void infer(OpCall& call) const {
+    for (std::size_t i = 0; i < call.output_count(); ++i)
+      call.has_input(i) ? copy_shape(call, i, i) : call.set_shape(i, {0});
+    if (starts_with_scalar) call.set_shape(0, {});
+  }
+};
+
+}  // namespace symshape::detail::ops

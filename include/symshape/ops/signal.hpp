@@ -1,0 +1,108 @@
+// Fourier transforms and framing.
+#pragma once
+
+#include <symshape/ops/core/definition.hpp>
+#include <symshape/rules/factor.hpp>
+#include <symshape/rules/signal.hpp>
+
+namespace symshape::detail::ops {
+
+/// A transform along the axis, which cuts or pads the signal to the length if one is given.
+struct Fourier {
+  enum class Side : std::uint8_t { both, to_half, from_half };
+
+  Values axis;
+  Side side = Side::both;
+  Values length = {};
+  bool has_pairs = false;  // A last axis holds the real and the imaginary part. The signal may then be empty.
+
+  void infer(OpCall& call) const {
+    Context& context = call.context();
+    Shape x = call.shape(0, has_pairs ? 2 : 0);
+    if (const std::optional<Axes> named = axis.constants()) {
+      need_length(call, named->size(), 1);
+      const std::size_t index = axis_index(call, (*named)[0], x.rank());
+      if (has_pairs) {
+        Dim size = length.is_given() ? length.integer(call) : side == Side::from_half ? 2 * (x[index] - 1) : x[index];
+        call.need(ge(size, 0), size_is_negative);
+        x = with_size(x, index, side == Side::to_half ? size / 2 + 1 : size);
+      } else if (side == Side::from_half) {
+        x = rules::irfft(context, x, (*named)[0], length.is_given() ? length.integer(call) : 0);
+      } else if (side == Side::to_half) {
+        x = rules::rfft(context, x, (*named)[0]);
+      }
+    } else if (side != Side::both || length.is_given()) {
+      x = axis.lost_shape(call, x.rank());
+    }
+    call.set_shape(0, has_pairs ? with_tail(x, 1, {side == Side::from_half ? 1 : 2}) : x);
+  }
+};
+
+/// Operands: the signals and optionally the window. The length is the window's or the signal's, unless it is given.
+struct ShortTimeFourier {
+  Values hop;
+  Values length;
+  bool is_one_sided = true;
+  bool has_pairs = false;  // The result is `[batch, frames, bins, 2]`, and the signal may have a last axis too.
+
+  void infer(OpCall& call) const {
+    const Shape& x = call.shape(0, 2, has_pairs ? 3 : 2);
+    const Dim step = hop.integer(call);
+    const Dim size = length.is_given() ? length.integer(call) : call.has_input(1) ? call.size(1, 0) : x[1];
+    const Shape window = has_rank(call, 1) ? call.shape(1) : Dims(1, size);
+    const Shape spectrum = rules::stft(call.context(), {x[0], x[1]}, window, size, step, is_one_sided);
+    call.check();
+    call.set_shape(0, has_pairs ? Dims{spectrum[0], spectrum[2], spectrum[1], 2} : spectrum.dims());
+  }
+  void map_axes(AxisMapper& map) const { map.batch(); }
+};
+
+/// The matrix from the bins of a transform to mel bands.
+struct MelMatrix {
+  Values bands;
+  Values length;
+
+  void infer(OpCall& call) const {
+    const Dim columns = bands.size(call);
+    call.set_shape(0, Dims{length.size(call) / 2 + 1, columns});
+  }
+};
+
+/// Cuts the first or the last axis into frames.
+struct Frame {
+  Dim length;
+  Dim hop;
+  i64 axis = -1;
+
+  void infer(OpCall& call) const { call.set_shape(0, rules::frame(call.context(), call.shape(0), length, hop, axis)); }
+  void map_axes(AxisMapper& map) const {
+    map.around(0, checked_axis(axis, map.shape(0).rank()), 1, 2);
+    map.count(Work::move);
+  }
+};
+
+/// The same for any axis, which then counts the frames. Their elements go on a new last axis.
+struct FrameInPlace {
+  Frame frame;
+
+  void infer(OpCall& call) const {
+    const Shape& x = call.shape(0);
+    const std::size_t axis = axis_index(call, frame.axis, x.rank());
+    const Shape frames = rules::frame(call.context(), {x[axis]}, frame.length, frame.hop, 0);
+    call.check();
+    call.set_shape(0, with_tail(with_size(x, axis, frames[0]), 0, {frames[1]}));
+  }
+};
+
+struct OverlapAdd {
+  Dim hop;
+  i64 axis = -1;
+
+  void infer(OpCall& call) const { call.set_shape(0, rules::overlap_add(call.context(), call.shape(0), hop, axis)); }
+  void map_axes(AxisMapper& map) const {
+    map.around(0, checked_axis(axis, map.rank()), 2, 1);
+    map.count(Work::arithmetic, product_of(map.shape(0).dims()));
+  }
+};
+
+}  // namespace symshape::detail::ops

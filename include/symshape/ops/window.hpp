@@ -1,0 +1,268 @@
+// Convolution and pooling.
+#pragma once
+
+#include <symshape/ops/core/definition.hpp>
+#include <symshape/rules/resample.hpp>
+
+namespace symshape::detail::ops {
+
+/// Where an image has its channels. The rules take them first.
+struct Layout {
+  bool has_channels_last = false;
+
+  /// The first operand. Where its rank is unknown, it is `rank`, unless that is 0.
+  [[nodiscard]] Shape image(OpCall& call, std::size_t rank = 0) const {
+    const Shape x = rank != 0 && !call.input(0).has_rank() ? shape_of_rank(call, 0, rank) : call.shape(0);
+    return has_channels_last ? channels_first(x) : x;
+  }
+  /// Sets every result.
+  void set(OpCall& call, const Shape& image) const {
+    set_all_shapes(call, has_channels_last ? channels_last(image) : image);
+  }
+  [[nodiscard]] std::size_t channel_axis(std::size_t rank) const {
+    return has_channels_last ? checked_axis(-1, rank) : 1;
+  }
+  [[nodiscard]] std::size_t spatial_axis(std::size_t index) const { return index + (has_channels_last ? 1 : 2); }
+
+  /// Each example, and each of its channels, is treated alone.
+  void map_planes(AxisMapper& map) const {
+    map.batch();
+    map.tie(0, as_axis(channel_axis(map.rank())), channel_axis(map.rank()));
+  }
+};
+
+/// How a window moves. The lists are as the rules take them.
+struct Sliding {
+  Dims strides = {};
+  Dims padding = {};
+  Dims dilations = {};
+  bool pads_to_same = false;  // In place of the padding: each size becomes `ceil(size / stride)`.
+};
+
+/// Operands: x, the weight and optionally the bias.
+struct Conv {
+  Sliding sliding = {};
+  i64 groups = 1;
+  Layout layout = {};
+  bool weight_has_channels_last = false;
+
+  void infer(OpCall& call) const {
+    const Shape moved = weight_has_channels_last ? channels_first(call.shape(1)) : Shape();
+    const Shape& weight = weight_has_channels_last ? moved : call.shape(1);
+    const Shape x = layout.image(call, weight.rank());
+    const auto& [strides, padding, dilations, pads_to_same] = sliding;
+    layout.set(call, pads_to_same ? same_conv(call.context(), x, weight, strides, groups)
+                                  : rules::conv(call.context(), x, weight, strides, padding, dilations, groups));
+    if (call.has_input(2) && call.input(2).rank() == 1) need_shape(call, 2, Dims{weight[0]});
+  }
+  void map_axes(AxisMapper& map) const {
+    const Shape weight = weight_has_channels_last ? channels_first(map.shape(1)) : map.shape(1);
+    const std::size_t channel = layout.channel_axis(map.rank());
+    const i64 weight_inputs = weight_has_channels_last ? -1 : 1;
+    const std::size_t inputs = map.reduced(map.size(1, weight_inputs));
+    map.batch();
+    for (std::size_t i = 2; i < weight.rank(); ++i) map.slide(layout.spatial_axis(i - 2), weight[i]);
+    map.count(Work::multiply_add);
+    if (groups != 1) return;
+    map.tie(0, as_axis(channel), inputs);
+    map.tie(1, weight_inputs, inputs);
+    for (const std::size_t operand : {1U, 2U}) map.tie(operand, 0, channel);
+    if (map.has(2)) map.inputs[2].is_added_once = true;
+  }
+  [[nodiscard]] Operation describe(const OpCall& /*call*/) const { return {word::batched}; }
+};
+
+/// Operands: x, the weight and optionally the bias.
+struct ConvTranspose {
+  /// What `pads_to_same` and given sizes mean.
+  enum class Fit : std::uint8_t {
+    crops,    // The result is cut to `size * stride`, or has the sizes, whatever the padding.
+    inverts,  // It is padded as a forward convolution would be, and the sizes pick one that leads back to the input.
+  };
+
+  Sliding sliding = {};
+  Dims output_padding = {};
+  i64 groups = 1;
+  Values sizes = {};  // They may have the batch and the channels in front.
+  Fit fit = Fit::crops;
+  Layout layout = {};
+  Values computed_padding = {};
+
+  void infer(OpCall& call) const {
+    Context& context = call.context();
+    const Shape& weight = call.shape(1, 3);
+    const Shape x = layout.image(call, weight.rank());
+    if (!need_rank(context, weight, x.rank(), fault::conv_wrong_rank)) return;
+    const std::size_t axes = x.rank() - 2;
+    const Dims wanted = sizes.integers(call);
+    const bool inverts = fit == Fit::inverts;
+    const bool is_same = sliding.pads_to_same;
+    const auto stride = [this](std::size_t i) { return entry_or(sliding.strides, i, 1); };
+    Dims padding = computed_padding.is_given() ? computed_padding.integers(call) : sliding.padding;
+    if (is_same || (!inverts && !wanted.empty())) padding = Dims(2 * axes);
+    for (std::size_t i = 0; is_same && inverts && i < axes; ++i) {
+      padding[i] = greater(context, weight[i + 2] - (x[i + 2] - 1) % stride(i) - 1, 0);
+    }
+    Dims dims = rules::conv_transpose(context, x, weight, sliding.strides, padding,
+                                      inverts && !wanted.empty() ? Dims() : output_padding,
+                                      inverts && is_same ? Dims() : sliding.dilations, groups)
+                    .dims();
+    call.check();
+    if (!wanted.empty() && wanted.size() != dims.size()) need_length(call, wanted.size(), axes);
+    for (std::size_t i = 0; i < axes; ++i) {
+      Dim& size = dims[i + 2];
+      if (wanted.empty()) {
+        if (is_same && !inverts) size = lesser(context, size, x[i + 2] * stride(i));
+        continue;
+      }
+      const Dim& given = wanted[wanted.size() - axes + i];
+      if (inverts) call.need(ge(given, size) && lt(given, size + stride(i)), operand_does_not_fit, as_axis(i + 2));
+      size = given;
+    }
+    layout.set(call, dims);
+  }
+  void map_axes(AxisMapper& map) const {
+    if (sizes.count() != map.rank()) map.batch();
+    map.count(Work::multiply_add,
+              product_of(map.shape(0).dims()) * product_of(map.shape(1).dims(), 1, map.shape(1).rank()));
+  }
+  [[nodiscard]] Operation describe(const OpCall& /*call*/) const { return {word::batched}; }
+};
+
+/// Operands: `[batch, channels, length]`, the weight, the bias and the state. Results: the same shape, and the state.
+struct CausalConv {
+  i64 dilation = 1;
+
+  void infer(OpCall& call) const {
+    copy_shape(call);
+    const Shape& x = call.shape(0, 3, 3);
+    const Shape state = Dims{x[0], x[1], (call.size(1, -1) - 1) * dilation};
+    need_shape(call, 3, state);
+    call.set_shape(1, state);
+  }
+};
+
+/// Any pooling. A second result has the indices of the maxima.
+struct Pool {
+  enum class Rounding : std::uint8_t {
+    down,
+    up,            // A last, partial window counts, unless it starts in the padding.
+    up_in_padding  // It always does.
+  };
+
+  Values kernel;
+  Sliding sliding = {};
+  Rounding rounding = Rounding::down;
+  Layout layout = {};
+
+  [[nodiscard]] DType type(const OpCall& call, std::size_t result) const {
+    return result == 0 ? call.dtype(0) : DType::int64;
+  }
+  void infer(OpCall& call) const {
+    const Dims window = kernel.integers(call);
+    const Shape x = layout.image(call, window.size() + 2);
+    need_length(call, window.size() + 2, x.rank());
+    const auto& [strides, given_padding, dilations, pads_to_same] = sliding;
+    if (pads_to_same)
+      return layout.set(call, same_pool(call.context(), x, window, strides, dilations, rounding != Rounding::down));
+    Dims padding = given_padding;
+    for (std::size_t i = 0; rounding == Rounding::up_in_padding && i < window.size(); ++i) {
+      padding.resize(2 * window.size());
+      padding[window.size() + i] = padding[window.size() + i] + entry_or(strides, i, 1) - 1;
+    }
+    layout.set(call, rules::pool(call.context(), x, window, strides, padding, dilations, rounding == Rounding::up));
+  }
+  void map_axes(AxisMapper& map) const {
+    layout.map_planes(map);
+    for (std::size_t i = 0; i + 2 < map.rank(); ++i) {
+      if (!kernel[i].is_integer()) return;
+      map.slide(layout.spatial_axis(i), kernel[i].integer());
+    }
+    map.count(Work::arithmetic);
+  }
+  [[nodiscard]] Operation describe(const OpCall& /*call*/) const { return {word::batched}; }
+};
+
+/// Pools each plane to these sizes or, without any, to one element.
+struct AdaptivePool {
+  Values sizes = {};
+  Layout layout = {};
+  bool is_mean = false;
+
+  void infer(OpCall& call) const {
+    if (!sizes.is_given() && !call.input(0).has_rank()) return;
+    const Shape x = layout.image(call);
+    layout.set(call, sizes.is_given() ? rules::resize(call.context(), x, sizes.integers(call))
+                                      : rules::global_pool(call.context(), x));
+  }
+  void map_axes(AxisMapper& map) const {
+    layout.map_planes(map);
+    const bool has_terms = is_mean && is_floating(map.dtype(0));
+    for (i64 axis = 2; has_terms && axis < as_axis(map.rank()); ++axis)
+      map.tie(0, axis, map.reduced(map.size(0, axis)));
+    map.count(Work::arithmetic, product_of(map.shape(0).dims()));
+  }
+  [[nodiscard]] Operation describe(const OpCall& call) const {
+    const std::size_t rank = call.input(0).rank();
+    if (!is_mean) return {word::batched};
+    return rank < 3 ? Operation() : Operation{word::mean, {}, axes_from(2, rank), {}, true};
+  }
+};
+
+/// Operands: the maxima and their indices. A size that is not given, or is -1, is the least that pools to the input's.
+struct Unpool {
+  Dims kernel;
+  Sliding sliding = {};
+  Values sizes = {};  // The spatial ones, or the whole shape.
+  bool sizes_are_whole = false;
+  Layout layout = {};
+
+  void infer(OpCall& call) const {
+    if (sizes_are_whole && sizes.is_given()) return call.set_shape(0, sizes.sizes(call));
+    const Shape x = layout.image(call);
+    Dims spatial = sizes.is_given() ? sizes.integers(call) : Dims(kernel.size(), -1);
+    need_length(call, spatial.size(), kernel.size());
+    const Shape least =
+        spatial.contains(-1) ? rules::unpool(call.context(), x, kernel, sliding.strides, sliding.padding) : x;
+    call.check();
+    for (std::size_t i = 0; i < spatial.size(); ++i) {
+      if (spatial[i] == -1) spatial[i] = least[i + 2];
+    }
+    layout.set(call, rules::resize(call.context(), x, spatial));
+  }
+};
+
+/// One column for each window.
+struct Unfold {
+  Dims kernel;
+  Sliding sliding;
+
+  void infer(OpCall& call) const {
+    call.set_shape(
+        0, rules::unfold(call.context(), call.shape(0), kernel, sliding.strides, sliding.padding, sliding.dilations));
+  }
+  void map_axes(AxisMapper& map) const {
+    map.batch();
+    map.count(Work::move);
+  }
+};
+
+/// The inverse, to an image of these spatial sizes.
+struct Fold {
+  Values sizes;
+  Values kernel;
+  Sliding sliding;
+
+  void infer(OpCall& call) const {
+    const Dims image = sizes.integers(call);
+    const Dims block = kernel.integers(call);
+    call.set_shape(0, rules::fold(call.context(), call.shape(0), image, block, sliding.strides, sliding.padding,
+                                  sliding.dilations));
+  }
+  void map_axes(AxisMapper& map) const {
+    map.batch();
+    map.count(Work::arithmetic, product_of(map.shape(0).dims()));
+  }
+};
+
+}  // namespace symshape::detail::ops

@@ -1,0 +1,1 @@
+symshape_add_tests(ops)
