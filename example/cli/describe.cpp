@@ -98,7 +98,7 @@ std::vector<std::vector<ValueIndex>> values_by_block(const Graph& graph) {
 }
 
 Report::Size report_size(const Dim& dim) {
-  if (is_constant(dim)) return dim.scale;
+  if (is_constant(dim)) return symshape::detail::scale_of(dim);
   return is_valid(dim) ? Report::Size(to_string(dim)) : Report::Size();
 }
 

@@ -10,9 +10,16 @@ else()
   set_target_properties(symshape_cli PROPERTIES OUTPUT_NAME symshape)
   # One unit compiles the library's inline code once.
   set_target_properties(symshape_cli PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  target_compile_options(symshape_cli PRIVATE $<$<CONFIG:Release>:-O2>)
+  # With its inlining, g++'s -O1 gives nearly the speed of -O3 in two thirds of the time.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    set(optimising -O1 -finline-functions -finline-small-functions -fpartial-inlining -fipa-sra -fstrict-aliasing
+      -fwhole-program -Wno-maybe-uninitialized)  # At -O1 it warns falsely of std::optional.
+  else()
+    set(optimising -O2)
+  endif()
+  target_compile_options(symshape_cli PRIVATE "$<$<CONFIG:Release>:${optimising}>")
   target_compile_definitions(symshape_cli PRIVATE SYMSHAPE_VERSION="${PROJECT_VERSION}")
-  target_link_libraries(symshape_cli PRIVATE symshape_core symshape::onnx symshape::paddle symshape::saved CLI11::CLI11)
+  target_link_libraries(symshape_cli PRIVATE symshape::onnx symshape::paddle symshape::saved CLI11::CLI11)
   if(SYMSHAPE_INSTALL)
     install(TARGETS symshape_cli OPTIONAL)
   endif()

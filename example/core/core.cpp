@@ -1,4 +1,4 @@
-// The prover, inference and every op, compiled once for the command, the examples and the tests.
+// The prover, inference and every op, compiled once for the examples and the tests.
 #define SYMSHAPE_CORE_UNIT
 #include <symshape/formats/onnx/table.hpp>
 #include <symshape/formats/paddle/table.hpp>

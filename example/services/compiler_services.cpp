@@ -113,7 +113,7 @@ void decompose() {
   ss::Graph graph;
   const ss::ValueIndex x = graph.add_input("x", {ss::DType::float16, ss::Shape{B, T}});
   const ss::ValueIndex y = graph.apply({"my.Mish"}, {x});
-  graph.mark_output(ss::add_operation(graph, {"softmax", {y}, {-1}}));
+  graph.mark_output(ss::add_operation(graph, {ss::word::softmax, {y}, {-1}}));
   // [/vocabulary]
   const ss::UniqueId mish = graph.id(graph.producer(y));
 

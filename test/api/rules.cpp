@@ -17,6 +17,8 @@ inline void use_layer_rules(ss::Context& x, const ss::Shape& s, const ss::Dim& d
                  crop_does_not_fit, unique_axis_out_of_range, dot_shapes_differ, tensordot_axes_out_of_range);
 }
 
+inline void use_one_element(const ss::Tensor& t) { are<ss::Tensor>(t.with_element(ss::Dim(1))); }
+
 // A word's constant has its text for a name, so the tests of the texts keep the others.
 inline void use_words(const ss::Operation& op) {
   are<ss::Operation>(ss::Operation{ss::word::softmax});

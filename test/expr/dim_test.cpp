@@ -140,3 +140,15 @@ TEST_CASE("threads can share an expression", "[expr]") {
 
 }  // namespace
 }  // namespace symshape::test
+
+namespace symshape::test {
+
+template <class D>
+concept ShowsItsTerm = requires(D dim) {
+  dim.scale;
+}
+|| requires(D dim) { dim.node; }
+|| std::is_convertible_v<D*, detail::Term*>;
+static_assert(ShowsItsTerm<detail::Term> && !ShowsItsTerm<Dim>);
+
+}  // namespace symshape::test

@@ -1,4 +1,4 @@
-// Lets a build compile the large run-time functions once, as the project's own command and tests do.
+// Lets a build compile the large run-time functions once, as the project's own tests and examples do.
 // With SYMSHAPE_SHARED_CORE the headers only declare them, except in the one unit that also has SYMSHAPE_CORE_UNIT.
 #pragma once
 

@@ -32,6 +32,8 @@ concept DimExpr = requires {
   typename std::remove_cvref_t<T>::is_dim_expr;
 };
 
+class Dim;
+
 namespace detail {
 
 /// Why a Dim is invalid.
@@ -40,17 +42,25 @@ enum class Defect : std::uint8_t { none, overflow, zero_divisor, bad_broadcast, 
 struct Node;
 
 /// `scale * node`, or the integer `scale` without a node. A sum always has scale 1, and no node has scale 0.
-/// The fields are read directly, because in constant evaluation an accessor costs more than the work.
 struct Term {
   i64 scale = 0;
   Node* node = nullptr;
 };
 
+// The only ways to a Dim's term. The last four are the most called, and so are spared a call of their own.
+[[gnu::always_inline]] constexpr Node* node_of(const Dim& dim);
+[[gnu::always_inline]] constexpr i64 scale_of(const Dim& dim);
+[[gnu::always_inline]] constexpr Term& term_of(Dim& dim);
+constexpr bool is_invalid(const Dim& dim);
+constexpr bool is_integer(const Dim& dim, i64 value);
+constexpr Interval bounds_of(const Dim& dim);
+constexpr Dim share(Node* node, i64 scale = 1);
+
 }  // namespace detail
 
 /// A run-time integer expression, such as `(T - 400)//160 + 1`; 0 by default. It is always in normal form, so most
 /// spellings of one value compare equal. Copies share an immutable tree, and are cheap.
-class Dim : public detail::Term {
+class Dim : private detail::Term {
  public:
   using is_dim_expr = void;  // Marks the type as a `DimExpr`.
 
@@ -78,6 +88,15 @@ class Dim : public detail::Term {
   constexpr ~Dim();
 
  private:
+  friend constexpr detail::Node* detail::node_of(const Dim& dim);
+  friend constexpr detail::i64 detail::scale_of(const Dim& dim);
+  friend constexpr detail::Term& detail::term_of(Dim& dim);
+  friend constexpr bool detail::is_invalid(const Dim& dim);
+  friend constexpr bool detail::is_integer(const Dim& dim, detail::i64 value);
+  friend constexpr detail::Interval detail::bounds_of(const Dim& dim);
+  friend constexpr Dim detail::share(detail::Node* node, detail::i64 scale);
+  friend constexpr bool operator==(const Dim& a, const Dim& b);
+
   constexpr void become_overflow();
 };
 
@@ -101,6 +120,10 @@ struct Node {
   const char* name = nullptr;
   std::size_t name_size = 0;
 };
+
+constexpr Node* node_of(const Dim& dim) { return dim.node; }
+constexpr i64 scale_of(const Dim& dim) { return dim.scale; }
+constexpr Term& term_of(Dim& dim) { return dim; }
 
 [[gnu::noinline]] constexpr void destroy(Node* node) {
   if (node->owns_name) delete[] node->name;
@@ -156,13 +179,13 @@ namespace detail {
 /// Takes over a new node.
 constexpr Dim adopt(Node* node) {
   Dim dim;
-  dim.scale = 1;
-  dim.node = node;
+  term_of(dim).scale = 1;
+  term_of(dim).node = node;
   return dim;
 }
 
 /// `scale * node`, where the node is no sum unless the scale is 1. Without a node, the integer `scale`.
-constexpr Dim share(Node* node, i64 scale = 1) {
+constexpr Dim share(Node* node, i64 scale) {
   Dim dim;
   dim.scale = scale;
   if (node != nullptr && scale != 0) {
@@ -181,7 +204,9 @@ constexpr Dim invalid(Defect defect) {
 constexpr bool is_invalid(const Dim& dim) { return dim.node != nullptr && dim.node->kind == Kind::invalid; }
 
 /// Whether the Dim is exactly one node of this kind, with scale 1.
-constexpr bool is(const Dim& dim, Kind kind) { return dim.node != nullptr && dim.scale == 1 && dim.node->kind == kind; }
+constexpr bool is(const Dim& dim, Kind kind) {
+  return node_of(dim) != nullptr && scale_of(dim) == 1 && node_of(dim)->kind == kind;
+}
 
 constexpr bool is_integer(const Dim& dim, i64 value) { return dim.node == nullptr && dim.scale == value; }
 
@@ -199,7 +224,7 @@ constexpr u64 mix(u64 seed, u64 value) {
 
 /// Depends on names and structure alone, so it is the same in every run, and in the compiler.
 constexpr u64 hash_of(const Dim& dim) {
-  return mix(dim.node != nullptr ? dim.node->hash : 0, static_cast<u64>(dim.scale));
+  return mix(node_of(dim) != nullptr ? node_of(dim)->hash : 0, static_cast<u64>(scale_of(dim)));
 }
 
 constexpr int compare_names(const Node& a, const Node& b) {
@@ -221,7 +246,7 @@ constexpr bool same_node(const Node* a, const Node* b) {
   for (std::size_t i = 0; i < count; ++i) {
     const Dim& x = a->operands[i];
     const Dim& y = b->operands[i];
-    if (x.scale != y.scale || !same_node(x.node, y.node)) return false;
+    if (scale_of(x) != scale_of(y) || !same_node(node_of(x), node_of(y))) return false;
   }
   return true;
 }
@@ -246,7 +271,7 @@ constexpr Dim copied_symbol(std::string_view name, bool is_signed) {
   char* const copy = new char[name.size()];
   for (std::size_t i = 0; i < name.size(); ++i) copy[i] = name[i];
   Dim symbol = borrowed_symbol(copy, name.size(), is_signed);
-  symbol.node->owns_name = true;
+  node_of(symbol)->owns_name = true;
   return symbol;
 }
 

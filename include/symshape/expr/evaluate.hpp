@@ -13,7 +13,7 @@ namespace detail {
 /// `find(const Node&)` gives a symbol's value as a `const i64*`, or null. The first failure is kept in `defect`.
 template <class Find>
 constexpr i128 evaluate_wide(const Dim& dim, Find& find, Defect& defect) {
-  if (dim.node == nullptr) return dim.scale;
+  if (node_of(dim) == nullptr) return scale_of(dim);
   const auto fail = [&defect](Defect cause) {
     if (defect == Defect::none) defect = cause;
     return i128{1};
@@ -22,7 +22,7 @@ constexpr i128 evaluate_wide(const Dim& dim, Find& find, Defect& defect) {
     if (a == 0 || b == 0) return i128{0};
     return fits_i64(a) && fits_i64(b) && fits_i64(a * b / 4) ? a * b : fail(Defect::overflow);
   };
-  const Node& node = *dim.node;
+  const Node& node = *node_of(dim);
   if (node.kind == Kind::invalid) return fail(node.defect);
   i128 value = 0;
   if (node.kind == Kind::symbol) {
@@ -45,7 +45,7 @@ constexpr i128 evaluate_wide(const Dim& dim, Find& find, Defect& defect) {
       value = operand;
     }
   }
-  return dim.scale == 1 ? value : times(value, dim.scale);
+  return scale_of(dim) == 1 ? value : times(value, scale_of(dim));
 }
 
 struct Evaluation {
@@ -149,7 +149,7 @@ constexpr Evaluation try_evaluate(const Dim& dim, const Bindings& bindings) {
   if (!is_valid(dim)) raise(describe(defect));
   std::string cause = describe(defect);
   for (const Dim& symbol : free_symbols(dim)) {
-    if (defect != Defect::unbound || value_of(*symbol.node, bindings) != nullptr) continue;
+    if (defect != Defect::unbound || value_of(*node_of(symbol), bindings) != nullptr) continue;
     const bool is_missing = bindings.find(symbol_name(symbol)) == nullptr;
     cause = to_string(symbol) + (is_missing ? " has no value" : " is a size and cannot be negative");
     break;

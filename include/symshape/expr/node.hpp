@@ -33,12 +33,13 @@ constexpr Dim make_node(Kind kind, Dims&& operands) {
   const std::size_t count = operands.size();
   for (std::size_t i = 0; i < count; ++i) {
     const Dim& operand = operands[i];
-    hash = mix(hash * 31 + static_cast<u64>(operand.scale), operand.node != nullptr ? operand.node->hash : 1);
+    const Node* const child = node_of(operand);
+    hash = mix(hash * 31 + static_cast<u64>(scale_of(operand)), child != nullptr ? child->hash : 1);
     node->bounds = i == 0 ? bounds_of(operand) : combined_bounds(kind, node->bounds, bounds_of(operand));
-    tree_size += operand.node != nullptr ? operand.node->tree_size : 1;
-    if (operand.node == nullptr) continue;
-    node->symbol_mask |= operand.node->symbol_mask;
-    if (operand.node->depth >= node->depth) node->depth = operand.node->depth + 1;
+    tree_size += child != nullptr ? child->tree_size : 1;
+    if (child == nullptr) continue;
+    node->symbol_mask |= child->symbol_mask;
+    if (child->depth >= node->depth) node->depth = child->depth + 1;
   }
   if (tree_size > max_expression_nodes || node->depth > max_expression_depth) return invalid(Defect::too_large);
   node->hash = hash;
@@ -59,10 +60,10 @@ struct Terms {
   const Dim* first;
   std::size_t count;
 
-  constexpr explicit Terms(const Dim& dim) : first(&dim), count(dim.scale != 0 ? 1 : 0) {
-    if (dim.node != nullptr && dim.node->kind == Kind::add) {
-      first = dim.node->operands.begin();
-      count = dim.node->operands.size();
+  constexpr explicit Terms(const Dim& dim) : first(&dim), count(scale_of(dim) != 0 ? 1 : 0) {
+    if (node_of(dim) != nullptr && node_of(dim)->kind == Kind::add) {
+      first = node_of(dim)->operands.begin();
+      count = node_of(dim)->operands.size();
     }
   }
   explicit Terms(Dim&&) = delete;
@@ -76,12 +77,12 @@ constexpr std::size_t degree_of(const Node* monomial) {
 }
 
 constexpr Node* factor_of(Node* monomial, std::size_t index) {
-  return monomial->kind == Kind::mul ? monomial->operands[index].node : monomial;
+  return monomial->kind == Kind::mul ? node_of(monomial->operands[index]) : monomial;
 }
 
 constexpr i64 constant_term(const Dim& dim) {
-  const Dim& last = dim.node != nullptr && dim.node->kind == Kind::add ? dim.node->operands.back() : dim;
-  return last.node == nullptr ? last.scale : 0;
+  const Dim& last = node_of(dim) != nullptr && node_of(dim)->kind == Kind::add ? node_of(dim)->operands.back() : dim;
+  return node_of(last) == nullptr ? scale_of(last) : 0;
 }
 
 constexpr int compare(const Dim& a, const Dim& b);
@@ -106,20 +107,20 @@ constexpr int compare_monomials(Node* a, Node* b) {
   const std::size_t degree = degree_of(a);
   if (degree != degree_of(b)) return degree > degree_of(b) ? -1 : 1;
   for (std::size_t i = 0; i < degree; ++i) {
-    if (const int order = compare_factors(a->operands[i].node, b->operands[i].node)) return order;
+    if (const int order = compare_factors(node_of(a->operands[i]), node_of(b->operands[i]))) return order;
   }
   return 0;
 }
 
 /// A total order on valid Dims, by names and structure. Constants come last.
 constexpr int compare(const Dim& a, const Dim& b) {
-  if (a.node == b.node) return a.scale == b.scale ? 0 : a.scale < b.scale ? -1 : 1;
-  if (a.node == nullptr || b.node == nullptr) return a.node == nullptr ? 1 : -1;
+  if (node_of(a) == node_of(b)) return scale_of(a) == scale_of(b) ? 0 : scale_of(a) < scale_of(b) ? -1 : 1;
+  if (node_of(a) == nullptr || node_of(b) == nullptr) return node_of(a) == nullptr ? 1 : -1;
   const Terms x(a);
   const Terms y(b);
   for (std::size_t i = 0; i < x.count && i < y.count; ++i) {
-    if (const int order = compare_monomials(x.first[i].node, y.first[i].node)) return order;
-    if (x.first[i].scale != y.first[i].scale) return x.first[i].scale < y.first[i].scale ? -1 : 1;
+    if (const int order = compare_monomials(node_of(x.first[i]), node_of(y.first[i]))) return order;
+    if (scale_of(x.first[i]) != scale_of(y.first[i])) return scale_of(x.first[i]) < scale_of(y.first[i]) ? -1 : 1;
   }
   return x.count == y.count ? 0 : x.count < y.count ? -1 : 1;
 }

@@ -84,7 +84,7 @@ class ExpressionParser {
   }
 
   constexpr Dim checked(Dim dim) {
-    if (is_invalid(dim)) fail(describe(dim.node->defect));
+    if (is_invalid(dim)) fail(describe(node_of(dim)->defect));
     return dim;
   }
 

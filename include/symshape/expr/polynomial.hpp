@@ -18,37 +18,39 @@ constexpr Dim from_terms(Dims&& terms) {
 /// The factors are in order and have scale 1.
 constexpr Dim from_factors(Dims&& factors, i64 scale) {
   if (factors.empty()) return scale;
-  if (factors.size() == 1) return share(factors[0].node, scale);
+  if (factors.size() == 1) return share(node_of(factors[0]), scale);
   Dim product = make_node(Kind::mul, static_cast<Dims&&>(factors));
-  if (!is_invalid(product)) product.scale = scale;
+  if (!is_invalid(product)) term_of(product).scale = scale;
   return product;
 }
 
 /// `a + factor * b`.
 constexpr Dim add_scaled(const Dim& a, const Dim& b, i64 factor) {
-  if (a.node == b.node && (a.node == nullptr || a.node->kind != Kind::add)) {
+  if (node_of(a) == node_of(b) && (node_of(a) == nullptr || node_of(a)->kind != Kind::add)) {
     if (is_invalid(a)) return a;
-    const i128 scale = static_cast<i128>(b.scale) * factor + a.scale;
+    const i128 scale = static_cast<i128>(scale_of(b)) * factor + scale_of(a);
     if (!fits_i64(scale)) return invalid(Defect::overflow);
-    return share(a.node, static_cast<i64>(scale));
+    return share(node_of(a), static_cast<i64>(scale));
   }
   if (is_invalid(a)) return a;
   if (is_invalid(b)) return b;
-  if (b.scale == 0 || factor == 0) return a;
-  if (a.scale == 0 && factor == 1) return b;
+  if (scale_of(b) == 0 || factor == 0) return a;
+  if (scale_of(a) == 0 && factor == 1) return b;
   const Terms x(a);
   const Terms y(b);
   Dims terms;
   terms.reserve(x.count + y.count);
   for (std::size_t i = 0, j = 0; i < x.count || j < y.count;) {
-    const int order = i == x.count ? 1 : j == y.count ? -1 : compare_monomials(x.first[i].node, y.first[j].node);
+    const int order = i == x.count   ? 1
+                      : j == y.count ? -1
+                                     : compare_monomials(node_of(x.first[i]), node_of(y.first[j]));
     if (order < 0) {
       terms.push_back(x.first[i++]);
       continue;
     }
-    const i128 scale = static_cast<i128>(y.first[j].scale) * factor + (order == 0 ? x.first[i++].scale : 0);
+    const i128 scale = static_cast<i128>(scale_of(y.first[j])) * factor + (order == 0 ? scale_of(x.first[i++]) : 0);
     if (!fits_i64(scale)) return invalid(Defect::overflow);
-    if (scale != 0) terms.push_back(share(y.first[j].node, static_cast<i64>(scale)));
+    if (scale != 0) terms.push_back(share(node_of(y.first[j]), static_cast<i64>(scale)));
     ++j;
   }
   return from_terms(static_cast<Dims&&>(terms));
@@ -56,10 +58,10 @@ constexpr Dim add_scaled(const Dim& a, const Dim& b, i64 factor) {
 
 constexpr Dim scaled(const Dim& dim, i64 factor) {
   if (factor == 1 || is_invalid(dim)) return dim;
-  if (dim.node != nullptr && dim.node->kind == Kind::add) return add_scaled(Dim(), dim, factor);
+  if (node_of(dim) != nullptr && node_of(dim)->kind == Kind::add) return add_scaled(Dim(), dim, factor);
   i64 scale = 0;
-  if (mul_overflows(dim.scale, factor, scale)) return invalid(Defect::overflow);
-  return share(dim.node, scale);
+  if (mul_overflows(scale_of(dim), factor, scale)) return invalid(Defect::overflow);
+  return share(node_of(dim), scale);
 }
 
 /// Adds by halves, so that many distinct terms cost n log n.
@@ -72,33 +74,35 @@ constexpr Dim sum_of(const Dim* first, std::size_t count) {
 /// Each operand is one term, or a sum that is to stay a factor.
 constexpr Dim multiply_terms(const Dim& a, const Dim& b) {
   i64 scale = 0;
-  if (mul_overflows(a.scale, b.scale, scale)) return invalid(Defect::overflow);
-  if (a.node == nullptr || b.node == nullptr) return share(a.node != nullptr ? a.node : b.node, scale);
-  const std::size_t left = degree_of(a.node);
-  const std::size_t right = degree_of(b.node);
+  if (mul_overflows(scale_of(a), scale_of(b), scale)) return invalid(Defect::overflow);
+  if (node_of(a) == nullptr || node_of(b) == nullptr)
+    return share(node_of(a) != nullptr ? node_of(a) : node_of(b), scale);
+  const std::size_t left = degree_of(node_of(a));
+  const std::size_t right = degree_of(node_of(b));
   Dims factors(left + right);
   for (std::size_t i = 0, j = 0, k = 0; k < left + right; ++k) {
-    const bool from_left = j == right || (i < left && compare_factors(factor_of(a.node, i), factor_of(b.node, j)) <= 0);
-    factors[k] = share(from_left ? factor_of(a.node, i++) : factor_of(b.node, j++));
+    const bool from_left =
+        j == right || (i < left && compare_factors(factor_of(node_of(a), i), factor_of(node_of(b), j)) <= 0);
+    factors[k] = share(from_left ? factor_of(node_of(a), i++) : factor_of(node_of(b), j++));
   }
   return from_factors(static_cast<Dims&&>(factors), scale);
 }
 
 /// Sums sort first among factors.
 constexpr bool has_sum_factor(const Node* node) {
-  return node != nullptr && node->kind == Kind::mul && node->operands[0].node->kind == Kind::add;
+  return node != nullptr && node->kind == Kind::mul && node_of(node->operands[0])->kind == Kind::add;
 }
 
 constexpr Dim multiply(const Dim& a, const Dim& b) {
-  if (a.node == nullptr) return scaled(b, a.scale);
-  if (b.node == nullptr) return scaled(a, b.scale);
-  if (a.node->kind == Kind::invalid) return a;
-  if (b.node->kind == Kind::invalid) return b;
-  if (a.node->kind != Kind::add && b.node->kind != Kind::add) return multiply_terms(a, b);
+  if (node_of(a) == nullptr) return scaled(b, scale_of(a));
+  if (node_of(b) == nullptr) return scaled(a, scale_of(b));
+  if (node_of(a)->kind == Kind::invalid) return a;
+  if (node_of(b)->kind == Kind::invalid) return b;
+  if (node_of(a)->kind != Kind::add && node_of(b)->kind != Kind::add) return multiply_terms(a, b);
   const Terms x(a);
   const Terms y(b);
   const bool too_many = x.count > 1 && y.count > 1 && x.count * y.count > max_expanded_terms;
-  if (too_many || has_sum_factor(a.node) || has_sum_factor(b.node)) return multiply_terms(a, b);
+  if (too_many || has_sum_factor(node_of(a)) || has_sum_factor(node_of(b))) return multiply_terms(a, b);
   if (x.count > y.count) return multiply(b, a);
   Dim sum;
   for (const Dim& term : x) {
@@ -114,20 +118,21 @@ constexpr Dim multiply(const Dim& a, const Dim& b) {
 
 /// Sets `quotient` where one term is a whole multiple of another, by its coefficient and factors alone.
 constexpr bool divide_term(const Dim& term, const Dim& divisor, Dim& quotient) {
-  if (floor_remainder(term.scale, divisor.scale) != 0 || (term.scale == i64_min && divisor.scale == -1)) return false;
-  const i64 scale = term.scale / divisor.scale;
-  if (divisor.node == nullptr || same_node(term.node, divisor.node)) {
-    quotient = share(divisor.node == nullptr ? term.node : nullptr, scale);
+  if (floor_remainder(scale_of(term), scale_of(divisor)) != 0 || (scale_of(term) == i64_min && scale_of(divisor) == -1))
+    return false;
+  const i64 scale = scale_of(term) / scale_of(divisor);
+  if (node_of(divisor) == nullptr || same_node(node_of(term), node_of(divisor))) {
+    quotient = share(node_of(divisor) == nullptr ? node_of(term) : nullptr, scale);
     return true;
   }
-  const std::size_t have = degree_of(term.node);
-  const std::size_t wanted = degree_of(divisor.node);
-  if (wanted >= have || has_sum_factor(divisor.node)) return false;
+  const std::size_t have = degree_of(node_of(term));
+  const std::size_t wanted = degree_of(node_of(divisor));
+  if (wanted >= have || has_sum_factor(node_of(divisor))) return false;
   Dims rest;
   rest.reserve(have);
   std::size_t matched = 0;
-  for (const Dim& factor : term.node->operands) {
-    if (matched < wanted && same_node(factor.node, factor_of(divisor.node, matched))) {
+  for (const Dim& factor : node_of(term)->operands) {
+    if (matched < wanted && same_node(node_of(factor), factor_of(node_of(divisor), matched))) {
       ++matched;
     } else {
       rest.push_back(factor);
@@ -147,7 +152,7 @@ constexpr bool divide_exactly(const Dim& dim, const Dim& divisor, Dim& quotient)
   const Terms divisor_terms(divisor);
   Dim sum;
   Dim rest = dim;
-  for (std::size_t step = 0; rest.scale != 0; ++step) {
+  for (std::size_t step = 0; scale_of(rest) != 0; ++step) {
     Dim part;
     if (step == max_expanded_terms || !divide_term(*Terms(rest).first, *divisor_terms.first, part)) return false;
     rest = add_scaled(rest, multiply(part, divisor), -1);
@@ -160,9 +165,9 @@ constexpr bool divide_exactly(const Dim& dim, const Dim& divisor, Dim& quotient)
 
 /// The largest term, with a positive coefficient, that divides both terms. Zero is divided by everything.
 constexpr Dim common_factor(const Dim& a, const Dim& b) {
-  const i64 scale = gcd(a.scale, b.scale);
-  Node* const left = a.scale == 0 ? b.node : a.node;
-  Node* const right = b.scale == 0 ? a.node : b.node;
+  const i64 scale = gcd(scale_of(a), scale_of(b));
+  Node* const left = scale_of(a) == 0 ? node_of(b) : node_of(a);
+  Node* const right = scale_of(b) == 0 ? node_of(a) : node_of(b);
   Dims factors;
   for (std::size_t i = 0, j = 0; i < degree_of(left) && j < degree_of(right);) {
     Node* const factor = factor_of(left, i);

@@ -14,7 +14,7 @@ inline void print(std::string& out, const Dim& dim);
 inline void print_grouped(std::string& out, const Dim& dim) {
   const Kind shown = kind(dim);
   const bool needs_group = shown == Kind::add || shown == Kind::mul || shown == Kind::floor_div || shown == Kind::mod ||
-                           (shown == Kind::integer && dim.scale < 0);
+                           (shown == Kind::integer && scale_of(dim) < 0);
   if (needs_group) out += '(';
   print(out, dim);
   if (needs_group) out += ')';
@@ -58,33 +58,33 @@ inline void print_term(std::string& out, Node* node, i64 scale) {
 
 /// Shows `(T + 80)//160 - 2`, the normal form, as `(T - 240)//160`.
 inline bool print_shifted_quotient(std::string& out, const Dims& terms) {
-  if (terms.size() != 2 || !is(terms[0], Kind::floor_div) || terms[1].node != nullptr) return false;
-  const Dim& numerator = terms[0].node->operands[0];
-  const Dim& divisor = terms[0].node->operands[1];
-  if (divisor.node != nullptr || divisor.scale < 0 || constant_term(numerator) == 0) return false;
-  const i128 constant = static_cast<i128>(terms[1].scale) * divisor.scale + constant_term(numerator);
+  if (terms.size() != 2 || !is(terms[0], Kind::floor_div) || node_of(terms[1]) != nullptr) return false;
+  const Dim& numerator = node_of(terms[0])->operands[0];
+  const Dim& divisor = node_of(terms[0])->operands[1];
+  if (node_of(divisor) != nullptr || scale_of(divisor) < 0 || constant_term(numerator) == 0) return false;
+  const i128 constant = static_cast<i128>(scale_of(terms[1])) * scale_of(divisor) + constant_term(numerator);
   if (!fits_i64(constant)) return false;
-  Dims shifted = numerator.node->operands;
+  Dims shifted = node_of(numerator)->operands;
   shifted.back() = static_cast<i64>(constant);
   print_grouped(out, make_node(Kind::add, static_cast<Dims&&>(shifted)));
-  (out += "//") += std::to_string(divisor.scale);
+  (out += "//") += std::to_string(scale_of(divisor));
   return true;
 }
 
 inline void print(std::string& out, const Dim& dim) {
-  if (!is(dim, Kind::add)) return print_term(out, dim.node, dim.scale);
-  const Dims& terms = dim.node->operands;
+  if (!is(dim, Kind::add)) return print_term(out, node_of(dim), scale_of(dim));
+  const Dims& terms = node_of(dim)->operands;
   if (print_shifted_quotient(out, terms)) return;
   // Start with a positive term where there is one: `T - S`, `5 - N`.
   const Dim* lead = terms.begin();
-  while (lead != terms.end() && lead->scale < 0) ++lead;
+  while (lead != terms.end() && scale_of(*lead) < 0) ++lead;
   if (lead == terms.end()) lead = terms.begin();
-  print_term(out, lead->node, lead->scale);
+  print_term(out, node_of(*lead), scale_of(*lead));
   for (const Dim& term : terms) {
     if (&term == lead) continue;
-    const bool subtract = term.scale < 0 && term.scale != i64_min;
+    const bool subtract = scale_of(term) < 0 && scale_of(term) != i64_min;
     out += subtract ? " - " : " + ";
-    print_term(out, term.node, subtract ? -term.scale : term.scale);
+    print_term(out, node_of(term), subtract ? -scale_of(term) : scale_of(term));
   }
 }
 

@@ -22,16 +22,16 @@ constexpr const char* describe(Defect defect) {
 /// Calls `visit(Node*)` for every occurrence of a symbol.
 template <class Visit>
 constexpr void for_each_symbol(const Dim& dim, Visit&& visit) {
-  if (dim.node == nullptr) return;
-  if (dim.node->kind == Kind::symbol) visit(dim.node);
-  for (const Dim& operand : dim.node->operands) for_each_symbol(operand, visit);
+  if (node_of(dim) == nullptr) return;
+  if (node_of(dim)->kind == Kind::symbol) visit(node_of(dim));
+  for (const Dim& operand : node_of(dim)->operands) for_each_symbol(operand, visit);
 }
 
 /// Whether `part` is the Dim's node or occurs inside it.
 constexpr bool mentions(const Dim& dim, const Node* part) {
-  if (dim.node == nullptr || (dim.node->symbol_mask & part->symbol_mask) != part->symbol_mask) return false;
-  if (same_node(dim.node, part)) return true;
-  for (const Dim& operand : dim.node->operands) {
+  if (node_of(dim) == nullptr || (node_of(dim)->symbol_mask & part->symbol_mask) != part->symbol_mask) return false;
+  if (same_node(node_of(dim), part)) return true;
+  for (const Dim& operand : node_of(dim)->operands) {
     if (mentions(operand, part)) return true;
   }
   return false;
@@ -43,7 +43,7 @@ constexpr void collect_symbols(const Dim& dim, Dims& symbols) {
     std::size_t low = 0;
     for (std::size_t high = symbols.size(); low < high;) {
       const std::size_t middle = (low + high) / 2;
-      const int order = compare_names(*symbols[middle].node, *symbol);
+      const int order = compare_names(*node_of(symbols[middle]), *symbol);
       if (order == 0) return;
       if (order < 0) {
         low = middle + 1;
@@ -59,36 +59,37 @@ constexpr void collect_symbols(const Dim& dim, Dims& symbols) {
 
 /// The operation at the expression's root. A multiple such as `2*B` is a `mul`.
 constexpr Kind kind(const Dim& dim) {
-  if (dim.node == nullptr) return Kind::integer;
-  return dim.scale == 1 ? dim.node->kind : Kind::mul;
+  if (detail::node_of(dim) == nullptr) return Kind::integer;
+  return detail::scale_of(dim) == 1 ? detail::node_of(dim)->kind : Kind::mul;
 }
 
 /// Whether the expression is a plain number, with no symbols.
-constexpr bool is_constant(const Dim& dim) { return dim.node == nullptr; }
+constexpr bool is_constant(const Dim& dim) { return detail::node_of(dim) == nullptr; }
 
 /// False after an overflow, a zero divisor, an impossible broadcast, a bad name or a passed limit.
 constexpr bool is_valid(const Dim& dim) { return !detail::is_invalid(dim); }
 
 /// The number that a constant expression is. Throws for any other expression.
 constexpr std::int64_t constant_value(const Dim& dim) {
-  if (dim.node != nullptr) {
-    detail::raise(is_valid(dim) ? "the expression is not a constant" : detail::describe(dim.node->defect));
+  if (detail::node_of(dim) != nullptr) {
+    detail::raise(is_valid(dim) ? "the expression is not a constant" : detail::describe(detail::node_of(dim)->defect));
   }
-  return dim.scale;
+  return detail::scale_of(dim);
 }
 
 /// A symbol's name, which lives as long as the symbol; empty for anything else.
 constexpr std::string_view symbol_name(const Dim& dim) {
-  return detail::is(dim, Kind::symbol) ? detail::name_of(*dim.node) : std::string_view();
+  return detail::is(dim, Kind::symbol) ? detail::name_of(*detail::node_of(dim)) : std::string_view();
 }
 
 /// The operands of the root operation, if any. A product lists its coefficient first, and a sum its constant last.
 constexpr Dims operands(const Dim& dim) {
-  if (dim.node == nullptr) return {};
-  if (dim.scale == 1) return dim.node->operands;
-  Dims factors(1 + detail::degree_of(dim.node));
-  factors[0] = dim.scale;
-  for (std::size_t i = 1; i < factors.size(); ++i) factors[i] = detail::share(detail::factor_of(dim.node, i - 1));
+  if (detail::node_of(dim) == nullptr) return {};
+  if (detail::scale_of(dim) == 1) return detail::node_of(dim)->operands;
+  Dims factors(1 + detail::degree_of(detail::node_of(dim)));
+  factors[0] = detail::scale_of(dim);
+  for (std::size_t i = 1; i < factors.size(); ++i)
+    factors[i] = detail::share(detail::factor_of(detail::node_of(dim), i - 1));
   return factors;
 }
 

@@ -7,14 +7,15 @@ namespace symshape::detail {
 
 /// Whether `a <= b` follows from the symbols' signs and the nodes' structure.
 constexpr bool evidently_le(const Dim& a, const Dim& b) {
-  if (a.node == nullptr && b.node == nullptr) return a.scale <= b.scale;
+  if (node_of(a) == nullptr && node_of(b) == nullptr) return scale_of(a) <= scale_of(b);
   const i64 high = bounds_of(a).high;
   if (high != i64_max && high <= bounds_of(b).low && bounds_of(b).low != i64_min) return true;
-  if (a.node == nullptr || b.node == nullptr || (a.node->symbol_mask & b.node->symbol_mask) == 0) return false;
-  if (is(a, Kind::min) && a.node->operands.contains(b)) return true;
-  if (is(b, Kind::max) && b.node->operands.contains(a)) return true;
-  if (is(a, Kind::floor_div) && a.node->operands[0] == b && bounds_of(b).low >= 0) {
-    if (bounds_of(a.node->operands[1]).low >= 0) return true;
+  if (node_of(a) == nullptr || node_of(b) == nullptr || (node_of(a)->symbol_mask & node_of(b)->symbol_mask) == 0)
+    return false;
+  if (is(a, Kind::min) && node_of(a)->operands.contains(b)) return true;
+  if (is(b, Kind::max) && node_of(b)->operands.contains(a)) return true;
+  if (is(a, Kind::floor_div) && node_of(a)->operands[0] == b && bounds_of(b).low >= 0) {
+    if (bounds_of(node_of(a)->operands[1]).low >= 0) return true;
   }
   return bounds_of(add_scaled(b, a, -1)).low >= 0;
 }
@@ -24,7 +25,7 @@ constexpr bool evidently_not_one(const Dim& dim) {
   if (!bounds_of(dim).contains(1)) return true;
   i64 step = 0;
   for (const Dim& term : Terms(dim)) {
-    if (term.node != nullptr) step = gcd(step, term.scale);
+    if (node_of(term) != nullptr) step = gcd(step, scale_of(term));
   }
   return step > 1 && floor_remainder(constant_term(dim), step) != 1;
 }
@@ -37,12 +38,12 @@ constexpr bool absorbs(Kind kind, const Dim& kept, const Dim& other) {
 
 /// Where two absorb each other, the one that stays is a constant, or else the first in order.
 constexpr bool preferred(const Dim& a, const Dim& b) {
-  return (a.node == nullptr) != (b.node == nullptr) ? a.node == nullptr : compare(a, b) < 0;
+  return (node_of(a) == nullptr) != (node_of(b) == nullptr) ? node_of(a) == nullptr : compare(a, b) < 0;
 }
 
 constexpr void insert_operand(Kind kind, Dims& operands, const Dim& dim) {
   if (is(dim, kind)) {
-    for (const Dim& operand : dim.node->operands) insert_operand(kind, operands, operand);
+    for (const Dim& operand : node_of(dim)->operands) insert_operand(kind, operands, operand);
     return;
   }
   for (const Dim& operand : operands) {
@@ -62,14 +63,14 @@ constexpr void insert_operand(Kind kind, Dims& operands, const Dim& dim) {
 constexpr Dim select(Kind kind, const Dim& a, const Dim& b) {
   if (is_invalid(a) || a == b) return a;
   if (is_invalid(b)) return b;
-  if (a.node == nullptr && b.node == nullptr) {
-    if (kind != Kind::broadcast) return (a.scale < b.scale) == (kind == Kind::min) ? a : b;
-    if (a.scale != 1 && b.scale != 1) return invalid(Defect::bad_broadcast);
-    return a.scale == 1 ? b : a;
+  if (node_of(a) == nullptr && node_of(b) == nullptr) {
+    if (kind != Kind::broadcast) return (scale_of(a) < scale_of(b)) == (kind == Kind::min) ? a : b;
+    if (scale_of(a) != 1 && scale_of(b) != 1) return invalid(Defect::bad_broadcast);
+    return scale_of(a) == 1 ? b : a;
   }
   Dims operands;
   if (is(a, kind)) {
-    operands = a.node->operands;
+    operands = node_of(a)->operands;
   } else {
     operands.push_back(a);
   }

@@ -10,18 +10,18 @@ namespace detail {
 /// Subtrees with no symbol in `symbol_mask` are skipped.
 template <class Find>
 constexpr Dim replace(const Dim& dim, u64 symbol_mask, Find&& find) {
-  if (dim.node == nullptr || (dim.node->symbol_mask & symbol_mask) == 0) return dim;
-  if (const Dim* replacement = find(dim.node)) return scaled(*replacement, dim.scale);
-  const Dims& before = dim.node->operands;
+  if (node_of(dim) == nullptr || (node_of(dim)->symbol_mask & symbol_mask) == 0) return dim;
+  if (const Dim* replacement = find(node_of(dim))) return scaled(*replacement, scale_of(dim));
+  const Dims& before = node_of(dim)->operands;
   Dims after;
   for (std::size_t i = 0; i < before.size(); ++i) {
     Dim operand = replace(before[i], symbol_mask, find);
-    if (operand.node == before[i].node && operand.scale == before[i].scale) continue;
+    if (node_of(operand) == node_of(before[i]) && scale_of(operand) == scale_of(before[i])) continue;
     if (after.empty()) after = before;
     after[i] = static_cast<Dim&&>(operand);
   }
   if (after.empty()) return dim;
-  return scaled(rebuild(dim.node->kind, after), dim.scale);
+  return scaled(rebuild(node_of(dim)->kind, after), scale_of(dim));
 }
 
 }  // namespace detail
@@ -37,7 +37,8 @@ constexpr Dim substitute(const Dim& dim, const Vector<Replacement>& replacements
   return detail::replace(dim, ~std::uint64_t{0}, [&replacements](const detail::Node* node) -> const Dim* {
     if (node->kind != Kind::symbol) return nullptr;
     for (const Replacement& replacement : replacements) {
-      if (replacement.symbol.scale == 1 && detail::same_node(replacement.symbol.node, node)) return &replacement.value;
+      if (detail::scale_of(replacement.symbol) == 1 && detail::same_node(detail::node_of(replacement.symbol), node))
+        return &replacement.value;
     }
     return nullptr;
   });

@@ -22,19 +22,19 @@ class Vector {
   constexpr Vector(std::size_t count, const T& value) : Vector(count) {
     for (std::size_t i = 0; i < count; ++i) items_[i] = value;
   }
-  constexpr Vector(std::initializer_list<T> items) : Vector(items.size()) {
+  [[gnu::noinline]] constexpr Vector(std::initializer_list<T> items) : Vector(items.size()) {
     T* target = items_;
     for (const T& item : items) *target++ = item;
   }
   /// A copy has items of its own, and a move leaves the source empty.
-  constexpr Vector(const Vector& other) : Vector(other.size_) {
+  [[gnu::noinline]] constexpr Vector(const Vector& other) : Vector(other.size_) {
     for (std::uint32_t i = 0; i < size_; ++i) items_[i] = other.items_[i];
   }
   constexpr Vector(Vector&& other) noexcept : items_(other.items_), size_(other.size_), capacity_(other.capacity_) {
     other.items_ = nullptr;
     other.size_ = other.capacity_ = 0;
   }
-  constexpr Vector& operator=(const Vector& other) {
+  [[gnu::noinline]] constexpr Vector& operator=(const Vector& other) {
     if (this != &other) *this = Vector(other);
     return *this;
   }
@@ -49,11 +49,11 @@ class Vector {
     items_ = items;
     size_ = size;
     capacity_ = capacity;
-    if (old != nullptr) delete[] old;
+    if (old != nullptr) destroy(old);
     return *this;
   }
   constexpr ~Vector() {
-    if (items_ != nullptr) delete[] items_;
+    if (items_ != nullptr) destroy(items_);
   }
 
   /// These read as `std::vector`'s do, and check no bounds.
@@ -69,7 +69,7 @@ class Vector {
   [[nodiscard]] constexpr const T& back() const { return items_[size_ - 1]; }
 
   /// From here to `resize`, these act as `std::vector`'s do. Growing may move the items.
-  constexpr void reserve(std::size_t capacity) {
+  [[gnu::noinline]] constexpr void reserve(std::size_t capacity) {
     if (capacity <= capacity_) return;
     T* const items = new T[capacity];
     for (std::uint32_t i = 0; i < size_; ++i) items[i] = static_cast<T&&>(items_[i]);
@@ -126,6 +126,9 @@ class Vector {
   }
 
  private:
+  // Inlined, this and the other loops would swell a program and the time to compile it.
+  [[gnu::noinline]] static constexpr void destroy(T* items) { delete[] items; }
+
   T* items_ = nullptr;
   std::uint32_t size_ = 0;
   std::uint32_t capacity_ = 0;

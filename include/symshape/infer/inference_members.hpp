@@ -135,12 +135,15 @@ SYMSHAPE_CORE void Inference::simplify_results() {
     Dims dims;
     for (std::size_t axis = 0; axis < tensor.rank(); ++axis) {
       const Dim& dim = tensor.shape()[axis];
-      if (dim.node == nullptr || dim.node->depth == 1) continue;
+      if (detail::node_of(dim) == nullptr || detail::node_of(dim)->depth == 1) continue;
       const auto [answer, is_new] = answers.try_emplace(hash_value(dim));
       if (is_new) answer->second = {dim, context().simplify(dim)};
       const Dim& simple = answer->second.value;
-      if (simple.node == answer->second.symbol.node || !is_valid(simple) || answer->second.symbol != dim) continue;
-      if (simple.node != nullptr && simple.node->tree_size >= dim.node->tree_size) continue;
+      if (detail::node_of(simple) == detail::node_of(answer->second.symbol) || !is_valid(simple) ||
+          answer->second.symbol != dim)
+        continue;
+      if (detail::node_of(simple) != nullptr && detail::node_of(simple)->tree_size >= detail::node_of(dim)->tree_size)
+        continue;
       if (!symbols_.covers(simple) && symbols_.covers(dim)) continue;
       if (dims.empty()) dims = tensor.shape().dims();
       dims[axis] = simple;

@@ -4,12 +4,14 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
+#include <cstring>
 #include <memory>
 #include <span>
 #include <string_view>
 #include <type_traits>
 #include <vector>
+
+#include <symshape/expr/dim.hpp>
 
 namespace symshape::detail {
 
@@ -83,8 +85,17 @@ class NameIndex {
     std::uint32_t number = missing;
   };
 
+  /// A word at a time, the last overlapping the one before. `std::hash` would take a tenth of a file's reading.
   static std::uint32_t hash_of(std::string_view name) {
-    return static_cast<std::uint32_t>(std::hash<std::string_view>()(name));
+    u64 hash = name.size();
+    u64 word = 0;
+    for (std::size_t i = 0; name.size() < sizeof word && i < name.size(); ++i)
+      word = word << 8U | static_cast<unsigned char>(name[i]);
+    for (std::size_t i = 0; name.size() >= sizeof word && i < name.size(); i += sizeof word) {
+      hash = mix(hash, word);
+      std::memcpy(&word, &name[std::min(i, name.size() - sizeof word)], sizeof word);
+    }
+    return static_cast<std::uint32_t>(mix(mix(hash, word), 0));
   }
 
   template <class NameOf>

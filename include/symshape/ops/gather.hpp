@@ -29,8 +29,7 @@ struct Gather {
       const Element& index = indices.elements()[0];
       if (index.is_integer() && is_constant(index.integer()) &&
           static_cast<u64>(constant_value(index.integer())) < x.elements().size()) {
-        return call.set_output(
-            0, indices.like(x.dtype()).with_elements(Elements(1, tracked::element_at(x, index.integer()))));
+        return call.set_output(0, indices.like(x.dtype()).with_element(tracked::element_at(x, index.integer())));
       }
     }
     if (!x.has_rank() || !indices.has_rank()) return;

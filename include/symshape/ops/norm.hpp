@@ -85,18 +85,18 @@ struct ChannelNorm {
       copy_shape(call, i, 3);
     if (!call.input(0).has_rank()) return;
     const bool is_one_channel = call.shape(0).rank() == 1 && word.name == word::batch_norm;
-    const Shape x = is_one_channel ? with_tail(call.shape(0), 0, {1}) : call.shape(0, 2);
-    Shapes parameters;
-    for (std::size_t i = 1; i < call.input_count() && !has_parameters_per_group; ++i) {
-      if (!has_rank(call, i)) continue;
-      if (!parameters_stretch) parameters.push_back(call.shape(i));
-      if (parameters_stretch)
-        need_stretches_to(call.context(), element_count(call, i), call.size(0, channel_axis),
-                          fault::norm_parameter_does_not_fit, 0);
-    }
-    rules::channel_norm(call.context(), x, parameters, channel_axis, groups);
-    if (call.output_count() == 1) return;
+    const Shape column = is_one_channel ? with_tail(call.shape(0), 0, {1}) : Shape();
+    const Shape& x = is_one_channel ? column : call.shape(0, 2);
     const Dim& channels = x[axis_index(call, channel_axis, x.rank())];
+    Shapes doubtful;
+    for (std::size_t i = 1; i < call.input_count() && !has_parameters_per_group; ++i) {
+      if (!has_rank(call, i) || (call.shape(i).rank() == 1 && call.shape(i)[0] == channels)) continue;
+      if (!parameters_stretch) doubtful.push_back(call.shape(i));
+      if (parameters_stretch)
+        need_stretches_to(call.context(), element_count(call, i), channels, fault::norm_parameter_does_not_fit, 0);
+    }
+    if (groups != 1 || !doubtful.empty()) rules::channel_norm(call.context(), x, doubtful, channel_axis, groups);
+    if (call.output_count() == 1) return;
     const Dims statistics = word.name == word::batch_norm   ? Dims{channels}
                             : word.name == word::group_norm ? Dims{x[0], groups}
                                                             : Dims{x[0] * channels};

@@ -10,8 +10,9 @@ namespace symshape::detail::ops {
 
 /// Whether the expression is made of symbols by sums and products alone.
 inline bool is_polynomial(const Dim& dim) {
-  return dim.node == nullptr || (dim.node->kind <= Kind::symbol &&
-                                 std::all_of(dim.node->operands.begin(), dim.node->operands.end(), is_polynomial));
+  return node_of(dim) == nullptr ||
+         (node_of(dim)->kind <= Kind::symbol &&
+          std::all_of(node_of(dim)->operands.begin(), node_of(dim)->operands.end(), is_polynomial));
 }
 
 /// Two axes correspond where the sizes before them have one product. A part then has the same range of elements on

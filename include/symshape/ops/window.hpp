@@ -12,12 +12,15 @@ struct Layout {
 
   /// The first operand. Where its rank is unknown, it is `rank`, unless that is 0.
   [[nodiscard]] Shape image(OpCall& call, std::size_t rank = 0) const {
-    const Shape x = rank != 0 && !call.input(0).has_rank() ? shape_of_rank(call, 0, rank) : call.shape(0);
-    return has_channels_last ? channels_first(x) : x;
+    Shape x = rank != 0 && !call.input(0).has_rank() ? shape_of_rank(call, 0, rank) : call.shape(0);
+    if (has_channels_last) x = channels_first(x);
+    return x;
   }
   /// Sets every result.
-  void set(OpCall& call, const Shape& image) const {
-    set_all_shapes(call, has_channels_last ? channels_last(image) : image);
+  void set(OpCall& call, Shape image) const {
+    if (has_channels_last) image = channels_last(image);
+    set_all_shapes(call, image, 1);
+    call.set_shape(0, std::move(image));
   }
   [[nodiscard]] std::size_t channel_axis(std::size_t rank) const {
     return has_channels_last ? checked_axis(-1, rank) : 1;
@@ -49,11 +52,14 @@ struct Conv {
   void infer(OpCall& call) const {
     const Shape moved = weight_has_channels_last ? channels_first(call.shape(1)) : Shape();
     const Shape& weight = weight_has_channels_last ? moved : call.shape(1);
-    const Shape x = layout.image(call, weight.rank());
+    const bool is_as_given = !layout.has_channels_last && call.input(0).has_rank();
+    const Shape other = is_as_given ? Shape() : layout.image(call, weight.rank());
+    const Shape& x = is_as_given ? call.shape(0) : other;
     const auto& [strides, padding, dilations, pads_to_same] = sliding;
     layout.set(call, pads_to_same ? same_conv(call.context(), x, weight, strides, groups)
                                   : rules::conv(call.context(), x, weight, strides, padding, dilations, groups));
-    if (call.has_input(2) && call.input(2).rank() == 1) need_shape(call, 2, Dims{weight[0]});
+    if (call.has_input(2) && call.input(2).rank() == 1)
+      need_equal(call.context(), call.size(2, 0), weight[0], operand_does_not_fit, 0);
   }
   void map_axes(AxisMapper& map) const {
     const Shape weight = weight_has_channels_last ? channels_first(map.shape(1)) : map.shape(1);

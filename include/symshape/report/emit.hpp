@@ -99,7 +99,8 @@ class HeaderWriter {
                                                           : "ss::broadcast(";
     std::string text;
     for (const Dim& operand : operands(dim)) {
-      const bool subtracts = operation == Kind::add && !text.empty() && operand.scale < 0 && operand.scale != i64_min;
+      const bool subtracts =
+          operation == Kind::add && !text.empty() && scale_of(operand) < 0 && scale_of(operand) != i64_min;
       const std::string part = expression(subtracts ? -operand : operand, sign != nullptr && operation != Kind::add);
       if (text.empty()) {
         text = part;

@@ -63,7 +63,7 @@ class Tracer {
       for (Spot spot{value, 0}; spot.slot < tensor.rank() + tensor.elements().size(); ++spot.slot) {
         const Dim other = size_at(spot);
         if (other == size && (!same || (spot.slot == slot && same->slot != slot))) same = spot;
-        const auto is_in_other = [&other](const Dim& symbol) { return mentions(other, symbol.node); };
+        const auto is_in_other = [&other](const Dim& symbol) { return mentions(other, node_of(symbol)); };
         if (std::any_of(symbols.begin(), symbols.end(), is_in_other)) related.push_back(spot);
       }
     }
@@ -215,7 +215,7 @@ inline std::string explain(const Inference& inference, ValueIndex value) {
   for (const Requirement& requirement : inference.constraints()) {
     bool is_relevant = false;
     detail::for_each_operand(requirement.claim, [&](const Dim& operand) {
-      for (const Dim& symbol : symbols) is_relevant = is_relevant || detail::mentions(operand, symbol.node);
+      for (const Dim& symbol : symbols) is_relevant = is_relevant || detail::mentions(operand, detail::node_of(symbol));
     });
     if (!is_relevant) continue;
     text +=

@@ -111,7 +111,7 @@ class Reader {
     for (const char* start = text.data(); start < text.data() + text.size(); ++start) {
       const char* const end = std::find_if_not(start, text.data() + text.size(), is_name_letter);
       const auto symbol = symbols_.find({start, static_cast<std::size_t>(end - start)});
-      if (symbol != symbols_.end() && symbol->second.node->is_signed) collect_symbols(symbol->second, found);
+      if (symbol != symbols_.end() && node_of(symbol->second)->is_signed) collect_symbols(symbol->second, found);
       if (end != start) start = end - 1;
     }
     return found;

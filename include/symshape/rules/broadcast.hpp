@@ -17,7 +17,8 @@ namespace detail {
 constexpr Dim broadcast_sizes(Context& context, const Dim& a, const Dim& b, const Fault& fault, i64 axis) {
   if (a == b || is_integer(b, 1)) return a;
   if (is_integer(a, 1)) return b;
-  if (a.node != nullptr && b.node != nullptr && context.holds(eq(a, b))) return unify(context, a, b, fault, axis);
+  if (node_of(a) != nullptr && node_of(b) != nullptr && context.holds(eq(a, b)))
+    return unify(context, a, b, fault, axis);
   if (!context.need(broadcastable(a, b), fault, axis)) return {};
   Dim both = symshape::broadcast(a, b);
   if (!is(both, Kind::broadcast)) return both;

@@ -20,7 +20,7 @@ namespace detail {
 /// is the size or one less. The bound is clamped before any arithmetic, since it is often near a 64-bit limit.
 constexpr Dim slice_position(Context& context, const Dim& size, const Dim& bound, i64 low, const Dim& high) {
   if (is_integer(bound, i64_max)) return high;
-  if (bound.node == nullptr && bound.scale <= -i64_max) return lesser(context, low, high);
+  if (node_of(bound) == nullptr && scale_of(bound) <= -i64_max) return lesser(context, low, high);
   if (is_integer(bound, 0) && high == size) return bound;
   if (context.holds(ge(bound, 0))) return lesser(context, bound, high);
   Dim from_end = 1;
@@ -30,16 +30,16 @@ constexpr Dim slice_position(Context& context, const Dim& size, const Dim& bound
 
 /// Whether a slice bound is far enough from the 64-bit limits to be used before it is clamped.
 constexpr bool is_moderate(const Dim& bound) {
-  return bound.node == nullptr ? magnitude(bound.scale) < u64{1} << 61U : bounds_of(bound).low >= 0;
+  return node_of(bound) == nullptr ? magnitude(scale_of(bound)) < u64{1} << 61U : bounds_of(bound).low >= 0;
 }
 
 /// From `start` up to `stop`. A start past the end and a stop before the beginning give 0 even where they are not
 /// clamped, and the expression is then shorter: `1:-1` has `max(size - 2, 0)` elements.
 constexpr Dim forward_span(Context& context, const Dim& size, const Dim& start, const Dim& stop) {
   Dim first = start;
-  if (!is_moderate(start) || start.scale < 0) first = slice_position(context, size, start, 0, size);
+  if (!is_moderate(start) || scale_of(start) < 0) first = slice_position(context, size, start, 0, size);
   Dim end = stop;
-  if (stop.node == nullptr && stop.scale < 0 && is_moderate(stop)) {
+  if (node_of(stop) == nullptr && scale_of(stop) < 0 && is_moderate(stop)) {
     end = size + stop;
   } else {
     end = slice_position(context, size, stop, 0, size);

@@ -51,8 +51,8 @@ constexpr Shape gather_nd(Context& context, const Shape& x, const Shape& indices
   }
   const auto shared = static_cast<std::size_t>(batch_axes);
   const Dim& depth = indices.dims().back();
-  if (depth.node != nullptr) context.fail(fault::gather_nd_depth_not_constant, depth, x.rank());
-  const std::size_t consumed = shared + static_cast<std::size_t>(depth.scale);
+  if (detail::node_of(depth) != nullptr) context.fail(fault::gather_nd_depth_not_constant, depth, x.rank());
+  const std::size_t consumed = shared + static_cast<std::size_t>(detail::scale_of(depth));
   if (context.failed() || !detail::need_rank_at_least(context, x, consumed, fault::gather_nd_rank_too_low)) return {};
   for (std::size_t i = 0; i < shared; ++i) {
     detail::need_equal(context, x[i], indices[i], fault::gather_nd_batch_sizes_differ, detail::as_axis(i));

@@ -30,15 +30,15 @@ struct LinearAxis {
 constexpr LinearAxis as_linear(const Dim& pattern, const Dims& unsolved) {
   LinearAxis linear;
   for (const Dim& name : unsolved) {
-    if (!mentions(pattern, name.node)) continue;
-    if (linear.name.node != nullptr) return {};
+    if (!mentions(pattern, node_of(name))) continue;
+    if (node_of(linear.name) != nullptr) return {};
     linear.name = name;
   }
-  if (linear.name.node == nullptr) return {};
+  if (node_of(linear.name) == nullptr) return {};
   linear.offset = substitute(pattern, linear.name, 0);
   const Dim rest = pattern - linear.offset;
   if (is_invalid(rest) || !divide_exactly(rest, linear.name, linear.slope)) return {};
-  if (!mentions(linear.slope, linear.name.node))
+  if (!mentions(linear.slope, node_of(linear.name)))
     linear.merit = pattern == linear.name ? 3 : is_constant(linear.slope) ? 2 : 1;
   return linear;
 }
@@ -66,7 +66,7 @@ constexpr Shape solve_patterns(Context& context, const Dims& names, const Shapes
     context.need(ne(slope, 0), fault::match_name_is_multiplied_by_zero, as_axis(best.axis));
     const Dim& size = actual[best.operand][best.axis];
     const Dim offset = substitute(best.offset, solved);
-    if (!best.name.node->is_signed && context.holds(ge(slope, 0))) {
+    if (!node_of(best.name)->is_signed && context.holds(ge(slope, 0))) {
       context.need(ge(size, offset), fault::match_size_differs, as_axis(best.axis));
     }
     solved.push_back({best.name, (size - offset) / slope});

@@ -25,7 +25,7 @@ constexpr void unshared_counts(const Shape& x, const Dims& target, std::size_t s
     if (i == skipped) continue;
     std::size_t match = 0;
     while (match < x.rank() && (is_shared[match] || x[match] != target[i])) ++match;
-    if (match < x.rank() && target[i].node != nullptr) {
+    if (match < x.rank() && node_of(target[i]) != nullptr) {
       is_shared[match] = true;
     } else {
       want = want * target[i];
@@ -48,8 +48,8 @@ constexpr Dim inferred_size(Context& context, const Shape& x, const Dims& target
   if (is_invalid(have) || is_invalid(want)) return is_invalid(have) ? have : want;
   Dim quotient;
   if (divide_exactly(have, want, quotient)) return quotient;
-  if (want.node != nullptr) {
-    const Dim shared = share(common_factor(content_of(have), content_of(want)).node);
+  if (node_of(want) != nullptr) {
+    const Dim shared = share(node_of(common_factor(content_of(have), content_of(want))));
     have = have / shared;
     want = want / shared;
   }
@@ -83,16 +83,16 @@ constexpr Shape reshape_to(Context& context, const Shape& x, Dims target) {
   std::size_t inferred_axis = 0;
   for (std::size_t i = 0; i < target.size(); ++i) {
     const Dim infers = wildcard_indicator(target[i]);
-    const bool is_size = infers.scale == 0;
+    const bool is_size = scale_of(infers) == 0;
     if (!need_at_least(context, target[i], is_size ? 0 : -1, fault::reshape_target_is_negative, as_axis(i))) return {};
     if (is_size) continue;
     wildcards = wildcards + infers;
     inferred_axis = i;
   }
-  if (wildcards.node != nullptr) return reshape_by_value(context, x, static_cast<Dims&&>(target), wildcards);
-  if (wildcards.scale > 1) {
+  if (node_of(wildcards) != nullptr) return reshape_by_value(context, x, static_cast<Dims&&>(target), wildcards);
+  if (scale_of(wildcards) > 1) {
     context.fail(fault::reshape_infers_several_sizes, wildcards, 1);
-  } else if (wildcards.scale == 1) {
+  } else if (scale_of(wildcards) == 1) {
     target[inferred_axis] = inferred_size(context, x, target, inferred_axis);
   } else {
     Dim have;
@@ -115,7 +115,7 @@ namespace rules {
 constexpr Shape reshape(Context& context, const Shape& x, const Dims& target) {
   Dims sizes = target;
   for (std::size_t i = 0; i < sizes.size(); ++i) {
-    if (sizes[i].scale != 0) continue;
+    if (detail::scale_of(sizes[i]) != 0) continue;
     if (i >= x.rank()) {
       context.fail(fault::reshape_copies_missing_axis, i, x.rank(), detail::as_axis(i));
       return {};

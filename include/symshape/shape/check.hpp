@@ -22,12 +22,12 @@ inline constexpr Fault bind_count_does_not_fit_index_type{"bind",
 namespace detail {
 
 constexpr void need_defined(Context& context, const Dim& dim, i64 axis) {
-  if (dim.node == nullptr) return;
-  const Dims& parts = dim.node->operands;
+  if (node_of(dim) == nullptr) return;
+  const Dims& parts = node_of(dim)->operands;
   for (const Dim& part : parts) need_defined(context, part, axis);
-  if (dim.node->kind == Kind::floor_div || dim.node->kind == Kind::mod) {
-    if (parts[1].node != nullptr) context.need(ne(parts[1], 0), fault::shape_divisor_is_zero, axis);
-  } else if (dim.node->kind == Kind::broadcast) {
+  if (node_of(dim)->kind == Kind::floor_div || node_of(dim)->kind == Kind::mod) {
+    if (node_of(parts[1]) != nullptr) context.need(ne(parts[1], 0), fault::shape_divisor_is_zero, axis);
+  } else if (node_of(dim)->kind == Kind::broadcast) {
     Dim so_far = parts[0];
     for (std::size_t i = 1; i < parts.size(); ++i) {
       context.need(broadcastable(so_far, parts[i]), fault::shape_sizes_do_not_broadcast, axis);

@@ -72,20 +72,20 @@ class Context {
 
   /// An expression with the same value under the facts. A context without a solver leaves it as it is.
   constexpr Dim simplify(const Dim& dim) {
-    if (solver_ == nullptr || dim.node == nullptr) return dim;
+    if (solver_ == nullptr || detail::node_of(dim) == nullptr) return dim;
     return solver_->simplify(facts(), dim);
   }
 
   /// A size that depends on tensor data, about which nothing is known.
   constexpr Dim fresh_size(const SizeName& name = {}) {
-    if (name.symbol.node != nullptr) return name.symbol;
+    if (detail::node_of(name.symbol) != nullptr) return name.symbol;
     if (solver_ != nullptr) return detail::numbered_symbol("u", next_number_++);
     return detail::unique_symbol();
   }
   /// The same with inclusive bounds, which are requirements with the fault `data_dependent_size_out_of_bounds`.
   constexpr Dim fresh_size(const Dim& low, const Dim& high, const SizeName& name = {}) {
     Dim size = fresh_size(name);
-    if (detail::mentions(low, size.node) || detail::mentions(high, size.node)) {
+    if (detail::mentions(low, detail::node_of(size)) || detail::mentions(high, detail::node_of(size))) {
       fail(fault::data_dependent_name_in_use, size, high);
     }
     need(ge(size, low) && le(size, high), fault::data_dependent_size_out_of_bounds);

@@ -30,8 +30,8 @@ constexpr const Claim& shown_part(const Claim& claim) {
 inline std::string describe_error(const Fact& error) {
   const Claim& shown = shown_part(error.claim);
   std::string text = describe(error.origin) + ": ";
-  if (is_invalid(shown.left)) return text + describe(shown.left.node->defect);
-  if (is_invalid(shown.right)) return text + describe(shown.right.node->defect);
+  if (is_invalid(shown.left)) return text + describe(node_of(shown.left)->defect);
+  if (is_invalid(shown.right)) return text + describe(node_of(shown.right)->defect);
   (text += to_string(shown.left) + " and ") += to_string(shown.right);
   return is_compound(shown) ? text : text + " (needs " + to_string(error.claim) + ")";
 }

@@ -36,7 +36,8 @@ class Shape {
   /// From sizes: `Shape{Dim::symbol("B"), 768}`. Throws for a negative constant.
   constexpr Shape(std::initializer_list<Dim> dims) : dims_(dims) {
     for (std::size_t axis = 0; axis < dims_.size(); ++axis) {
-      if (dims_[axis].node == nullptr && dims_[axis].scale < 0) detail::raise_negative_size(axis, dims_[axis].scale);
+      if (detail::node_of(dims_[axis]) == nullptr && detail::scale_of(dims_[axis]) < 0)
+        detail::raise_negative_size(axis, detail::scale_of(dims_[axis]));
     }
   }
   /// What a rule returns: nothing is checked until the shape reaches a public call.
@@ -50,8 +51,8 @@ class Shape {
     for (const auto size : sizes) {
       dims.push_back(size);
       if (dims.back() == -1) dims.back() = detail::unique_symbol();
-      if (is_constant(dims.back()) && dims.back().scale < 0) {
-        detail::raise_negative_size(dims.size() - 1, dims.back().scale);
+      if (is_constant(dims.back()) && detail::scale_of(dims.back()) < 0) {
+        detail::raise_negative_size(dims.size() - 1, detail::scale_of(dims.back()));
       }
     }
     return dims;
@@ -61,7 +62,7 @@ class Shape {
   /// The sizes as integers, with -1 for each that is not a constant.
   [[nodiscard]] constexpr Vector<std::int64_t> to_sizes() const {
     Vector<std::int64_t> sizes;
-    for (const Dim& dim : dims_) sizes.push_back(is_constant(dim) ? dim.scale : -1);
+    for (const Dim& dim : dims_) sizes.push_back(is_constant(dim) ? detail::scale_of(dim) : -1);
     return sizes;
   }
 

@@ -45,7 +45,7 @@ constexpr bool need_at_least(Context& context, const Dim& dim, i64 least, const 
 /// Needs two sizes to be equal, and gives the plainer of them.
 constexpr Dim unify(Context& context, const Dim& a, const Dim& b, const Fault& fault, i64 axis = -1) {
   need_equal(context, a, b, fault, axis);
-  return a.node != nullptr && (b.node == nullptr || b.node->tree_size < a.node->tree_size) ? b : a;
+  return node_of(a) != nullptr && (node_of(b) == nullptr || node_of(b)->tree_size < node_of(a)->tree_size) ? b : a;
 }
 
 /// `min(a, b)`, or the operand that the facts show it to be.
@@ -68,8 +68,8 @@ constexpr Dim negative_indicator(const Dim& dim) { return -symshape::max(symshap
 /// 1 where an entry of a size list is the wildcard -1, and 0 elsewhere. Only a constant or a bare signed symbol, which
 /// is what a plain integer becomes in a typed call, can be the wildcard; any other expression is a size.
 constexpr Dim wildcard_indicator(const Dim& entry) {
-  if (entry.node == nullptr) return entry.scale == -1 ? 1 : 0;
-  if (is(entry, Kind::symbol) && entry.node->is_signed) return negative_indicator(entry);
+  if (node_of(entry) == nullptr) return scale_of(entry) == -1 ? 1 : 0;
+  if (is(entry, Kind::symbol) && node_of(entry)->is_signed) return negative_indicator(entry);
   return {};
 }
 

@@ -51,8 +51,8 @@ constexpr Vector<std::size_t> relevant_facts(Facts& facts, const Claim& claim, B
   return found;
 }
 
-/// Whether it is proved that no binding meets the goal and the relevant facts. A short search comes first. If it
-/// decides nothing, a random walk looks for a binding, which would spare the long search.
+/// Whether it is proved that no binding meets the goal and the relevant facts. A few usual values and a short
+/// search come first. If they decide nothing, a random walk looks for a binding, which would spare the long search.
 constexpr bool is_impossible(Facts& facts, const Claim& goal, const Vector<std::size_t>& relevant, Budget& budget) {
   constexpr i64 short_search = 6000;
   constexpr i64 short_walk = 16000;
@@ -64,15 +64,16 @@ constexpr bool is_impossible(Facts& facts, const Claim& goal, const Vector<std::
     const Outcome outcome = search.run();
     for (std::size_t i = 0; outcome == Outcome::undecided && i < search.values.size() && i < search.variables.size();
          ++i) {
-      if (is(search.variables[i], Kind::symbol)) walk.start_at(*search.variables[i].node, search.values[i]);
+      if (is(search.variables[i], Kind::symbol)) walk.start_at(*node_of(search.variables[i]), search.values[i]);
     }
     return outcome;
   };
   if (!__builtin_is_constant_evaluated()) {
-    const Outcome early = budget.lend(short_search, search_with);
-    if (early != Outcome::undecided) return early == Outcome::impossible;
     walk.add(goal);
     for (const std::size_t fact : relevant) walk.add(facts.list()[fact].claim);
+    if (walk.holds_at_a_usual_point()) return false;
+    const Outcome early = budget.lend(short_search, search_with);
+    if (early != Outcome::undecided) return early == Outcome::impossible;
     if (budget.lend(short_walk, [&walk](Budget& share) { return walk.run(share); })) return false;
   }
   return search_with(budget) == Outcome::impossible;

@@ -7,13 +7,14 @@
 
 namespace symshape::detail {
 
-constexpr std::uint32_t tree_size_of(const Dim& dim) { return dim.node != nullptr ? dim.node->tree_size : 1; }
+constexpr std::uint32_t tree_size_of(const Dim& dim) { return node_of(dim) != nullptr ? node_of(dim)->tree_size : 1; }
 
 /// Sets the value of the term's atom where `sum == 0`. False where the atom cannot be had alone on one side.
 constexpr bool isolate(const Dim& sum, const Dim& term, Dim& value) {
-  if (term.node == nullptr || term.node->kind == Kind::mul || (term.scale != 1 && term.scale != -1)) return false;
-  value = add_scaled(share(term.node), sum, -term.scale);
-  return !is_invalid(value) && !mentions(value, term.node);
+  if (node_of(term) == nullptr || node_of(term)->kind == Kind::mul || (scale_of(term) != 1 && scale_of(term) != -1))
+    return false;
+  value = add_scaled(share(node_of(term)), sum, -scale_of(term));
+  return !is_invalid(value) && !mentions(value, node_of(term));
 }
 
 /// Whether a context made the symbol: u0, u1, _u7.
@@ -50,7 +51,7 @@ constexpr Dim follow_replacements(Table& replacements, const Dim& dim, Budget& b
 }
 
 constexpr Dim resolve(Derived& derived, const Dim& dim) {
-  if (dim.node == nullptr || (dim.node->symbol_mask & derived.replacements.symbol_mask) == 0) return dim;
+  if (node_of(dim) == nullptr || (node_of(dim)->symbol_mask & derived.replacements.symbol_mask) == 0) return dim;
   Budget budget;
   budget.left /= 4;
   Dim resolved = follow_replacements(derived.replacements, dim, budget, 0);
@@ -72,8 +73,8 @@ constexpr int gain_of_replacing(Node& atom, const Dim& value) {
   if (has_fresh) return 0;
   if (atom.kind != Kind::symbol) return tree_size_of(value) <= atom.tree_size ? 2 : 0;
   for (const Dim& term : Terms(value)) {
-    for (std::size_t i = 0; i < degree_of(term.node); ++i) {
-      if (factor_of(term.node, i)->kind != Kind::symbol) return 0;
+    for (std::size_t i = 0; i < degree_of(node_of(term)); ++i) {
+      if (factor_of(node_of(term), i)->kind != Kind::symbol) return 0;
     }
   }
   return atom.is_signed || bounds_of(value).low >= 0 ? 1 : 0;
@@ -95,15 +96,16 @@ constexpr void solve_equality(Derived& derived, const Dim& sum) {
   int best_gain = 0;
   for (const Dim& term : Terms(sum)) {
     Dim value;
-    if (term.node != nullptr && term.scale != 1 && term.scale != -1 && is_fresh(*term.node)) {
-      value = add_scaled(term, sum, -1) / term.scale;
-      if (is_invalid(value) || mentions(value, term.node)) continue;
+    if (node_of(term) != nullptr && scale_of(term) != 1 && scale_of(term) != -1 && is_fresh(*node_of(term))) {
+      value = add_scaled(term, sum, -1) / scale_of(term);
+      if (is_invalid(value) || mentions(value, node_of(term))) continue;
     } else if (!isolate(sum, term, value)) {
       continue;
     }
-    const int gain = gain_of_replacing(*term.node, value);
-    if (gain == 0 || gain < best_gain || (gain == best_gain && term.node->name_size < best.node->name_size)) continue;
-    best = share(term.node);
+    const int gain = gain_of_replacing(*node_of(term), value);
+    if (gain == 0 || gain < best_gain || (gain == best_gain && node_of(term)->name_size < node_of(best)->name_size))
+      continue;
+    best = share(node_of(term));
     best_value = value;
     best_gain = gain;
   }

@@ -14,20 +14,20 @@ struct Affine {
 
 /// Of a valid Dim that is no constant.
 constexpr Affine affine_of(const Dim& dim) {
-  if (dim.node->kind != Kind::add) return {share(dim.node), dim.scale, 0};
-  const Dims& terms = dim.node->operands;
+  if (node_of(dim)->kind != Kind::add) return {share(node_of(dim)), scale_of(dim), 0};
+  const Dims& terms = node_of(dim)->operands;
   const i64 offset = constant_term(dim);
   const std::size_t count = terms.size() - (offset != 0 ? 1 : 0);
-  if (count == 1) return {share(terms[0].node), terms[0].scale, offset};
+  if (count == 1) return {share(node_of(terms[0])), scale_of(terms[0]), offset};
   i64 scale = 0;
   for (std::size_t i = 0; i < count; ++i) {
-    if (terms[i].scale == i64_min) return {dim, 1, 0};
-    scale = gcd(scale, terms[i].scale);
+    if (scale_of(terms[i]) == i64_min) return {dim, 1, 0};
+    scale = gcd(scale, scale_of(terms[i]));
   }
-  if (terms[0].scale < 0) scale = -scale;
+  if (scale_of(terms[0]) < 0) scale = -scale;
   if (scale == 1 && offset == 0) return {dim, 1, 0};
   Dims reduced(count);
-  for (std::size_t i = 0; i < count; ++i) reduced[i] = share(terms[i].node, terms[i].scale / scale);
+  for (std::size_t i = 0; i < count; ++i) reduced[i] = share(node_of(terms[i]), scale_of(terms[i]) / scale);
   return {make_node(Kind::add, static_cast<Dims&&>(reduced)), scale, offset};
 }
 
@@ -42,17 +42,17 @@ constexpr Sighting look_up(const Derived& derived, Node* node) {
   if (node->kind != Kind::add) return {derived.known.find(node)};
   if ((node->symbol_mask & ~derived.sum_mask) != 0) return {};
   const Affine affine = affine_of(share(node));
-  return {derived.known.find(affine.form.node), affine.scale, affine.offset};
+  return {derived.known.find(node_of(affine.form)), affine.scale, affine.offset};
 }
 
 /// `derived` is null where there are no facts.
 constexpr Congruence congruence_of(const Derived* derived, const Dim& dim) {
-  if (dim.node == nullptr) return {0, dim.scale};
-  const Kind kind = dim.node->kind;
-  const Dims& operands = dim.node->operands;
+  if (node_of(dim) == nullptr) return {0, scale_of(dim)};
+  const Kind kind = node_of(dim)->kind;
+  const Dims& operands = node_of(dim)->operands;
   Congruence result;
   if (kind == Kind::floor_div || kind == Kind::mod) {
-    if (const i64 divisor = constant_divisor(dim.node, kind)) {
+    if (const i64 divisor = constant_divisor(node_of(dim), kind)) {
       const Congruence top = congruence_of(derived, operands[0]);
       if (top.modulus % divisor != 0) {
         if (kind == Kind::mod) result = residue_class(gcd(top.modulus, divisor), top.residue);
@@ -71,38 +71,38 @@ constexpr Congruence congruence_of(const Derived* derived, const Dim& dim) {
                                    : congruence_hull(result, next);
     }
   }
-  if (derived != nullptr && (dim.node->symbol_mask & ~derived->known.symbol_mask) == 0) {
-    if (const Sighting seen = look_up(*derived, dim.node); seen.entry != nullptr) {
+  if (derived != nullptr && (node_of(dim)->symbol_mask & ~derived->known.symbol_mask) == 0) {
+    if (const Sighting seen = look_up(*derived, node_of(dim)); seen.entry != nullptr) {
       const Congruence known = congruence_product(seen.entry->congruence, {0, seen.scale});
       result = congruence_intersection(result, congruence_sum(known, {0, seen.offset}));
     }
   }
-  if (dim.scale == 1) return result;
-  return result.modulus == 1 ? residue_class(dim.scale, 0) : congruence_product(result, {0, dim.scale});
+  if (scale_of(dim) == 1) return result;
+  return result.modulus == 1 ? residue_class(scale_of(dim), 0) : congruence_product(result, {0, scale_of(dim)});
 }
 
 /// Never empty. `derived` is null where there are no facts.
 constexpr Interval interval_of(const Derived* derived, const Dim& dim) {
-  if (dim.node == nullptr || derived == nullptr || (dim.node->symbol_mask & derived->known.symbol_mask) == 0) {
+  if (node_of(dim) == nullptr || derived == nullptr || (node_of(dim)->symbol_mask & derived->known.symbol_mask) == 0) {
     return bounds_of(dim);
   }
-  const Node& node = *dim.node;
+  const Node& node = *node_of(dim);
   Interval range = node.bounds;
   if (node.kind != Kind::symbol) {
     range = interval_of(derived, node.operands[0]);
     for (std::size_t i = 1; i < node.operands.size(); ++i) {
       range = combined_bounds(node.kind, range, interval_of(derived, node.operands[i]));
     }
-    if (constant_divisor(&node, Kind::mod) != 0) range = align(range, congruence_of(derived, share(dim.node)));
+    if (constant_divisor(&node, Kind::mod) != 0) range = align(range, congruence_of(derived, share(node_of(dim))));
     range = intersection(range, node.bounds);
   }
-  if (const Sighting seen = look_up(*derived, dim.node); seen.entry != nullptr) {
+  if (const Sighting seen = look_up(*derived, node_of(dim)); seen.entry != nullptr) {
     Interval known = seen.entry->bounds;
     if (node.kind == Kind::add) known = interval_sum(interval_scaled(known, seen.scale), {seen.offset, seen.offset});
     range = intersection(range, known);
   }
   if (range.low > range.high) return bounds_of(dim);
-  return dim.scale == 1 ? range : interval_scaled(range, dim.scale);
+  return scale_of(dim) == 1 ? range : interval_scaled(range, scale_of(dim));
 }
 
 }  // namespace symshape::detail

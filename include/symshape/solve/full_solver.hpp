@@ -12,7 +12,7 @@ constexpr Verdict decide_once(Facts& facts, const Claim& claim) {
   Derived& derived = derived_of(facts);
   const u64 hash = hash_of(claim);
   const Memo* const memo = recall(derived, hash);
-  if (memo != nullptr && memo->question == claim) return static_cast<Verdict>(memo->answer.scale);
+  if (memo != nullptr && memo->question == claim) return static_cast<Verdict>(scale_of(memo->answer));
   const Verdict verdict = decide(facts, claim);
   remember(derived, hash, claim, static_cast<int>(verdict), verdict != unknown);
   return verdict;

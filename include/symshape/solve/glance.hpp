@@ -33,7 +33,8 @@ struct Glance {
     if (relation <= Relation::any) return at_compound(claim);
     const Dim& a = claim.left;
     const Dim& b = claim.right;
-    if (a.node == nullptr && b.node == nullptr) return relates(relation, a.scale, b.scale) ? proved : refuted;
+    if (node_of(a) == nullptr && node_of(b) == nullptr)
+      return relates(relation, scale_of(a), scale_of(b)) ? proved : refuted;
     if (is_invalid(a) || is_invalid(b)) return unknown;
     if (a == b) return relates(relation, 0, 0) ? proved : refuted;
     if (relation < Relation::divisible) return compare(relation, a, b);
@@ -62,17 +63,17 @@ struct Glance {
     Verdict verdict = compare_ranges(relation, interval_of(derived, a), interval_of(derived, b));
     if (verdict != unknown) return verdict;
     const bool is_order = relation != Relation::eq && relation != Relation::ne;
-    const bool has_constant = a.node == nullptr || b.node == nullptr;
+    const bool has_constant = node_of(a) == nullptr || node_of(b) == nullptr;
     if (is_order && has_constant) return unknown;
     // The difference says more only where terms cancel or a fact is about it.
-    const u64 left = a.node != nullptr ? a.node->symbol_mask : 0;
-    const u64 right = b.node != nullptr ? b.node->symbol_mask : 0;
+    const u64 left = node_of(a) != nullptr ? node_of(a)->symbol_mask : 0;
+    const u64 right = node_of(b) != nullptr ? node_of(b)->symbol_mask : 0;
     const bool has_facts = derived != nullptr && ((left | right) & ~derived->known.symbol_mask) == 0;
     if ((left & right) != 0 || has_facts) {
       const Dim gap = a - b;
       if (is_invalid(gap)) return unknown;
       verdict = compare_ranges(relation, interval_of(derived, gap), {0, 0});
-      if (verdict != unknown || is_order || gap.node == nullptr) return verdict;
+      if (verdict != unknown || is_order || node_of(gap) == nullptr) return verdict;
       if (is_nonzero(gap)) return relation == Relation::ne ? proved : refuted;
       return unknown;
     }
@@ -105,15 +106,15 @@ struct Glance {
   /// Whether `whole` is a broadcast of `part` with other sizes.
   [[nodiscard]] static constexpr bool absorbed_by(const Dim& whole, const Dim& part) {
     if (!is(whole, Kind::broadcast)) return false;
-    if (!is(part, Kind::broadcast)) return whole.node->operands.contains(part);
-    for (const Dim& operand : part.node->operands) {
-      if (!whole.node->operands.contains(operand)) return false;
+    if (!is(part, Kind::broadcast)) return node_of(whole)->operands.contains(part);
+    for (const Dim& operand : node_of(part)->operands) {
+      if (!node_of(whole)->operands.contains(operand)) return false;
     }
     return true;
   }
 
   [[nodiscard]] constexpr Verdict divides(const Dim& divisor, const Dim& dim) const {
-    if (dim.scale == 0) return proved;
+    if (scale_of(dim) == 0) return proved;
     const Interval size = interval_of(derived, divisor);
     if (size.is_point()) {
       if (size.low == 0) return compare(Relation::eq, dim, 0);
@@ -122,7 +123,7 @@ struct Glance {
       if (step.residue % common != 0) return refuted;
       if (step.modulus % size.low == 0) return proved;
     }
-    if (divisor.node != nullptr && divides_by_parts(divisor, dim)) return proved;
+    if (node_of(divisor) != nullptr && divides_by_parts(divisor, dim)) return proved;
     const Interval range = interval_of(derived, dim);
     if (range.low == 0 && range.high == 0) return proved;
     if (range.low > 0 && range.high < size.low) return refuted;
@@ -140,9 +141,9 @@ struct Glance {
     if (!is_integer(common, 1) && divide_exactly(dim, common, top) && divide_exactly(divisor, common, bottom)) {
       if (at(divisible(top, bottom)) == proved) return true;
     }
-    if (derived == nullptr || dim.node == nullptr || dim.node->kind == Kind::add) return false;
-    for (std::size_t i = 0; i < degree_of(dim.node); ++i) {
-      if (is_stated(divisible(share(factor_of(dim.node, i)), divisor))) return true;
+    if (derived == nullptr || node_of(dim) == nullptr || node_of(dim)->kind == Kind::add) return false;
+    for (std::size_t i = 0; i < degree_of(node_of(dim)); ++i) {
+      if (is_stated(divisible(share(factor_of(node_of(dim), i)), divisor))) return true;
     }
     return false;
   }

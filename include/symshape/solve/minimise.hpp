@@ -17,7 +17,7 @@ namespace detail {
 
 /// Whether the claim bounds a symbol or gives its remainder, which leaves nothing to solve.
 inline bool is_solved(const Claim& claim) {
-  if (is_compound(claim) || claim.relation == Relation::ne || claim.right.node != nullptr) return false;
+  if (is_compound(claim) || claim.relation == Relation::ne || node_of(claim.right) != nullptr) return false;
   if (claim.relation == Relation::eq && is(claim.left, Kind::mod)) return tree_size_of(claim.left) == 3;
   return is(claim.left, Kind::symbol);
 }

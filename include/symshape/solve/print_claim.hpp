@@ -40,7 +40,7 @@ inline void print(std::string& out, const Claim& claim, bool inside_all) {
     return print(out, bounds_of(b).contains(0) ? eq(a, 0) || (ne(b, 0) && even) : even, inside_all);
   }
   // A constant reads better on the right.
-  const bool swap = a.node == nullptr && b.node != nullptr;
+  const bool swap = node_of(a) == nullptr && node_of(b) != nullptr;
   constexpr const char* signs[] = {" == ", " != ", " < ", " <= ", " > ", " >= "};
   const int sign = static_cast<int>(claim.relation) - static_cast<int>(Relation::eq);
   print(out, swap ? b : a);

@@ -11,14 +11,15 @@ class Products {
   constexpr explicit Products(Relaxation& relaxation) : relaxation_(relaxation), count_(relaxation.variables.size()) {
     for (std::size_t whole = 0; whole < count_; ++whole) {
       const Dim& product = relaxation.variables[whole];
-      if (product.node->kind != Kind::mul || has_sum_factor(product.node) || !relaxation.budget.spend(count_ * 12))
+      if (node_of(product)->kind != Kind::mul || has_sum_factor(node_of(product)) ||
+          !relaxation.budget.spend(count_ * 12))
         continue;
       for (std::size_t left = 0; left < count_; ++left) {
         const Dim& factor = relaxation.variables[left];
         Dim rest;
-        if (left == whole || (factor.node->symbol_mask & ~product.node->symbol_mask) != 0) continue;
-        if (!divide_term(product, factor, rest) || rest.node == nullptr || is_invalid(rest)) continue;
-        splittings_.push_back({whole, left, relaxation.index_of(rest.node), rest});
+        if (left == whole || (node_of(factor)->symbol_mask & ~node_of(product)->symbol_mask) != 0) continue;
+        if (!divide_term(product, factor, rest) || node_of(rest) == nullptr || is_invalid(rest)) continue;
+        splittings_.push_back({whole, left, relaxation.index_of(node_of(rest)), rest});
       }
     }
   }
@@ -43,7 +44,7 @@ class Products {
   constexpr bool add_neighbours() {
     for (const Splitting& splitting : splittings_) {
       const Dim multiplier = splitting.right_factor;
-      if (splitting.right == count_) relaxation_.add_variable(multiplier.node);
+      if (splitting.right == count_) relaxation_.add_variable(node_of(multiplier));
       for (const Relaxation::Row& row : relaxation_.rows) {
         if (row.is_lemma || !relaxation_.budget.spend(8) || factor_in(row, splitting.left) == 0) continue;
         if (splitting.right != splitting.left && factor_in(row, splitting.right) != 0) continue;
@@ -51,7 +52,7 @@ class Products {
         for (std::size_t i = row.first; i < row.last && relaxation_.budget.spend(40); ++i) {
           const Dim product = multiply_terms(multiplier, relaxation_.variables[relaxation_.cells[i].variable]);
           if (is_invalid(product) || relaxation_.variables.size() >= count_ + max_neighbours) continue;
-          relaxation_.add_variable(product.node);
+          relaxation_.add_variable(node_of(product));
         }
       }
     }
@@ -66,7 +67,7 @@ class Products {
       for (const Splitting* xz = splittings_.begin(); xz != &xy && xy.right != count_; ++xz) {
         if (!relaxation_.budget.spend(2) || xz->right != xy.right) continue;
         Dim gap = gap_to_try(xy, relaxation_.variables[xz->left], values[xz->left], values[xz->whole], tried);
-        if (gap.node != nullptr) return gap;
+        if (node_of(gap) != nullptr) return gap;
       }
     }
     return {};
@@ -77,7 +78,7 @@ class Products {
     for (const Splitting& xy : splittings_) {
       if (xy.right == count_) continue;
       Dim gap = gap_to_try(xy, z, z, z * relaxation_.values[xy.right], tried);
-      if (gap.node != nullptr) return gap;
+      if (node_of(gap) != nullptr) return gap;
     }
     return {};
   }

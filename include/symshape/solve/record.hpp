@@ -31,7 +31,7 @@ constexpr bool states(const Claim& fact, const Claim& claim) {
 /// Whether a fact says that the form, in the sense of `Affine`, differs from the value.
 constexpr bool is_excluded(const Derived& derived, const Dim& form, i64 value) {
   const Dim key = add_scaled(form, value, -1);
-  const Table::Entry* const entry = derived.known.find(key.node);
+  const Table::Entry* const entry = derived.known.find(node_of(key));
   return entry != nullptr && entry->nonzero;
 }
 
@@ -44,7 +44,7 @@ constexpr void record_operands(Derived& derived, const Node& node, Interval rang
     return record_range(derived, node.operands[0], interval_sum(interval_scaled(range, divisor), {0, divisor - 1}));
   }
   if (node.kind == Kind::mod && range.is_point() && constant_divisor(&node, Kind::mod) != 0) {
-    return record_congruence(derived, node.operands[0], node.operands[1].scale, range.low);
+    return record_congruence(derived, node.operands[0], scale_of(node.operands[1]), range.low);
   }
   for (const Dim& operand : node.operands) {
     if (node.kind == Kind::min) record_range(derived, operand, {range.low, i64_max});
@@ -57,9 +57,9 @@ constexpr void record_operands(Derived& derived, const Node& node, Interval rang
 
 /// A contradiction is left for the prover to find: the table keeps what it had.
 constexpr void record_form(Derived& derived, const Dim& form, Interval range, Congruence step) {
-  Interval before = form.node->bounds;
+  Interval before = node_of(form)->bounds;
   Congruence step_before;
-  if (const Table::Entry* const old = derived.known.find(form.node)) {
+  if (const Table::Entry* const old = derived.known.find(node_of(form))) {
     before = intersection(before, old->bounds);
     step_before = old->congruence;
   }
@@ -70,10 +70,10 @@ constexpr void record_form(Derived& derived, const Dim& form, Interval range, Co
   Table::Entry& entry = derived.known.update(form);
   entry.bounds = range;
   entry.congruence = range.is_point() ? Congruence{0, range.low} : step;
-  if (form.node->kind == Kind::add) {
-    derived.sum_mask |= form.node->symbol_mask;
-  } else if (form.node->kind != Kind::symbol) {
-    record_operands(derived, *form.node, range);
+  if (node_of(form)->kind == Kind::add) {
+    derived.sum_mask |= node_of(form)->symbol_mask;
+  } else if (node_of(form)->kind != Kind::symbol) {
+    record_operands(derived, *node_of(form), range);
   }
 }
 
@@ -94,20 +94,20 @@ constexpr Interval range_of_form(const Affine& affine, Interval range) {
 }
 
 constexpr void record_range(Derived& derived, const Dim& dim, Interval range) {
-  if (dim.node == nullptr || dim.node->kind == Kind::invalid) return;
+  if (node_of(dim) == nullptr || node_of(dim)->kind == Kind::invalid) return;
   const Affine affine = affine_of(dim);
   record_form(derived, affine.form, range_of_form(affine, range), {});
 }
 
 constexpr void record_congruence(Derived& derived, const Dim& dim, i64 modulus, i64 residue) {
-  if (dim.node == nullptr || dim.node->kind == Kind::invalid) return;
+  if (node_of(dim) == nullptr || node_of(dim)->kind == Kind::invalid) return;
   const Affine affine = affine_of(dim);
   const i128 target = static_cast<i128>(residue) - affine.offset;
   record_form(derived, affine.form, {}, solve_congruence(affine.scale, target, modulus));
 }
 
 constexpr void record_nonzero(Derived& derived, const Dim& dim) {
-  if (dim.node == nullptr || dim.node->kind == Kind::invalid) return;
+  if (node_of(dim) == nullptr || node_of(dim)->kind == Kind::invalid) return;
   const Affine affine = affine_of(dim);
   const Interval root = range_of_form(affine, {0, 0});
   if (!root.is_point()) return;
@@ -121,8 +121,8 @@ constexpr void record_nonzero(Derived& derived, const Dim& dim) {
 /// Where a sum is 0, what is left without a term is a multiple of that term's coefficient.
 constexpr void record_multiples(Derived& derived, const Dim& sum) {
   for (const Dim& term : Terms(sum)) {
-    if (term.node == nullptr || magnitude(term.scale) == 1 || term.scale == i64_min) continue;
-    record_congruence(derived, sum - term, term.scale < 0 ? -term.scale : term.scale, 0);
+    if (node_of(term) == nullptr || magnitude(scale_of(term)) == 1 || scale_of(term) == i64_min) continue;
+    record_congruence(derived, sum - term, scale_of(term) < 0 ? -scale_of(term) : scale_of(term), 0);
   }
 }
 
@@ -146,15 +146,15 @@ constexpr void record(Derived& derived, const Claim& claim) {
     for (const Claim& part : claim.parts) record(derived, part);
   } else if (relation == Relation::ne) {
     record_nonzero(derived, a - b);
-  } else if (relation == Relation::divisible && b.node == nullptr && b.scale > 0) {
-    record_congruence(derived, a, b.scale, 0);
+  } else if (relation == Relation::divisible && node_of(b) == nullptr && scale_of(b) > 0) {
+    record_congruence(derived, a, scale_of(b), 0);
   } else if (relation == Relation::any || relation >= Relation::divisible) {
     derived.known.update(static_cast<i64>(hash_of(claim)));
     if (relation != Relation::divisible) return;
     const Dim remainder = a % b;
-    if (is(remainder, Kind::mod) && remainder.node->operands[1] == b) record_form(derived, remainder, {0, 0}, {});
-  } else if (b.node == nullptr && b.scale != i64_min && b.scale != i64_max) {
-    record_range(derived, a, interval_sum(allowed_gap(relation), {b.scale, b.scale}));
+    if (is(remainder, Kind::mod) && node_of(remainder)->operands[1] == b) record_form(derived, remainder, {0, 0}, {});
+  } else if (node_of(b) == nullptr && scale_of(b) != i64_min && scale_of(b) != i64_max) {
+    record_range(derived, a, interval_sum(allowed_gap(relation), {scale_of(b), scale_of(b)}));
   } else {
     const Dim gap = a - b;
     record_range(derived, gap, allowed_gap(relation));

@@ -67,7 +67,7 @@ struct Relaxation {
     const Dim* const first = variables.begin();
     const std::size_t count = variables.size();
     std::size_t i = 0;
-    while (i < count && (first[i].node->hash != node->hash || !same_node(first[i].node, node))) ++i;
+    while (i < count && (node_of(first[i])->hash != node->hash || !same_node(node_of(first[i]), node))) ++i;
     return i;
   }
 
@@ -86,7 +86,7 @@ struct Relaxation {
     }
     const std::size_t first = cells.size();
     for (const Dim& term : terms) {
-      if (term.node != nullptr) cells.push_back({add_variable(term.node), term.scale});
+      if (node_of(term) != nullptr) cells.push_back({add_variable(node_of(term)), scale_of(term)});
     }
     rows.push_back({sum, range, first, cells.size(), is_lemma});
   }
@@ -156,24 +156,24 @@ struct Relaxation {
 
   /// Sets the value at the last solution, using its own values for atoms and products. False if there is none.
   constexpr bool value_of(const Dim& dim, i64& value) const {
-    value = dim.scale;
-    if (dim.node == nullptr) return true;
+    value = scale_of(dim);
+    if (node_of(dim) == nullptr) return true;
     if (!budget.spend(4 + variables.size() / 4)) return false;
-    const Kind kind = dim.node->kind;
-    if (kind == Kind::symbol) return !mul_overflows(value_of_symbol(dim.node), dim.scale, value);
-    if (const std::size_t index = index_of(dim.node); index != variables.size()) {
-      return !mul_overflows(values[index], dim.scale, value);
+    const Kind kind = node_of(dim)->kind;
+    if (kind == Kind::symbol) return !mul_overflows(value_of_symbol(node_of(dim)), scale_of(dim), value);
+    if (const std::size_t index = index_of(node_of(dim)); index != variables.size()) {
+      return !mul_overflows(values[index], scale_of(dim), value);
     }
-    const Dims& operands = dim.node->operands;
+    const Dims& operands = node_of(dim)->operands;
     if (kind == Kind::invalid || !value_of(operands[0], value)) return false;
     for (std::size_t i = 1; i < operands.size(); ++i) {
       i64 next = 0;
       if (!value_of(operands[i], next)) return false;
       const Dim result = combine(kind, value, next);
-      if (result.node != nullptr) return false;
-      value = result.scale;
+      if (node_of(result) != nullptr) return false;
+      value = scale_of(result);
     }
-    return !mul_overflows(value, dim.scale, value);
+    return !mul_overflows(value, scale_of(dim), value);
   }
 
   [[nodiscard]] constexpr bool is_met(const Claim& claim) const {
@@ -191,15 +191,15 @@ struct Relaxation {
 
  private:
   constexpr void define(const Dim& atom) {
-    const Kind kind = atom.node->kind;
-    const Dims& operands = atom.node->operands;
-    if (const i64 divisor = constant_divisor(atom.node, Kind::floor_div)) {
+    const Kind kind = node_of(atom)->kind;
+    const Dims& operands = node_of(atom)->operands;
+    if (const i64 divisor = constant_divisor(node_of(atom), Kind::floor_div)) {
       add_row(add_scaled(operands[0], atom, -divisor), {0, divisor - 1});
       Dim merged;
       if (merge_quotients(operands[0], divisor, merged)) add(eq(atom, merged));
       return;
     }
-    if (!budget.spend(u64{8} * atom.node->tree_size)) return;
+    if (!budget.spend(u64{8} * node_of(atom)->tree_size)) return;
     add_row(atom, interval_of(derived, atom));
     if (kind == Kind::mul) return define_factors(operands);
     if (kind == Kind::floor_div || kind == Kind::mod) return define_division(atom, operands[0], operands[1]);
@@ -219,18 +219,18 @@ struct Relaxation {
   /// Products are reasoned about through the bounds of their factors.
   constexpr void define_factors(const Dims& factors) {
     for (const Dim& factor : factors) {
-      if (factor.node->kind == Kind::add) continue;
-      add_variable(factor.node);
-      if (constant_divisor(factor.node, Kind::floor_div) != 0) add_row(factor, interval_of(derived, factor));
+      if (node_of(factor)->kind == Kind::add) continue;
+      add_variable(node_of(factor));
+      if (constant_divisor(node_of(factor), Kind::floor_div) != 0) add_row(factor, interval_of(derived, factor));
     }
   }
 
   constexpr void define_division(const Dim& atom, const Dim& top, const Dim& divisor) {
     if (!budget.spend(u64{40} * (Terms(top).count + 2) * Terms(divisor).count)) return;
     Dim remainder = atom;
-    if (atom.node->kind == Kind::mod) {
+    if (node_of(atom)->kind == Kind::mod) {
       add_row(top - divisor * (top / divisor) - atom, {0, 0});
-      if (constant_divisor(atom.node, Kind::mod) != 0) return;
+      if (constant_divisor(node_of(atom), Kind::mod) != 0) return;
     } else {
       remainder = top - divisor * atom;
     }
@@ -240,7 +240,7 @@ struct Relaxation {
     }
     add(upward);
     Dim plainer;
-    if (atom.node->kind == Kind::floor_div && respell(top, divisor, plainer)) add(eq(atom, plainer));
+    if (node_of(atom)->kind == Kind::floor_div && respell(top, divisor, plainer)) add(eq(atom, plainer));
   }
 
   /// Another spelling of a quotient by a positive expression: the steps that the normal form takes for constants.
@@ -261,19 +261,21 @@ struct Relaxation {
       return true;
     }
     if (merge_quotients(top, divisor, result)) return true;
-    if (lead.node == nullptr || lead.scale > 0) return false;
+    if (node_of(lead) == nullptr || scale_of(lead) > 0) return false;
     result = -1 - (-1 - top) / divisor;
     return true;
   }
 
   constexpr bool merge_quotients(const Dim& top, const Dim& divisor, Dim& result) const {
     for (const Dim& term : Terms(top)) {
-      if (term.node == nullptr || term.node->kind != Kind::floor_div || magnitude(term.scale) != 1) continue;
-      const Dims& inner = term.node->operands;
-      if ((inner[1].node == nullptr && divisor.node == nullptr) || interval_of(derived, inner[1]).low < 0) continue;
+      if (node_of(term) == nullptr || node_of(term)->kind != Kind::floor_div || magnitude(scale_of(term)) != 1)
+        continue;
+      const Dims& inner = node_of(term)->operands;
+      if ((node_of(inner[1]) == nullptr && node_of(divisor) == nullptr) || interval_of(derived, inner[1]).low < 0)
+        continue;
       if (!budget.spend(u64{40} * (Terms(top).count + Terms(divisor).count) * Terms(inner[1]).count)) break;
       Dim start = inner[0];
-      if (term.scale < 0) start = inner[1] - 1 - start;
+      if (scale_of(term) < 0) start = inner[1] - 1 - start;
       result = (start + inner[1] * (top - term)) / (inner[1] * divisor);
       return true;
     }

@@ -17,11 +17,11 @@ inline std::size_t size_of(const Claim& claim) {
 
 /// Whether the expression is defined at every binding.
 inline bool is_total(const Dim& dim) {
-  if (dim.node == nullptr) return true;
-  const Kind kind = dim.node->kind;
+  if (node_of(dim) == nullptr) return true;
+  const Kind kind = node_of(dim)->kind;
   if (kind == Kind::broadcast || kind == Kind::invalid) return false;
-  if ((kind == Kind::floor_div || kind == Kind::mod) && bounds_of(dim.node->operands[1]).contains(0)) return false;
-  for (const Dim& operand : dim.node->operands) {
+  if ((kind == Kind::floor_div || kind == Kind::mod) && bounds_of(node_of(dim)->operands[1]).contains(0)) return false;
+  for (const Dim& operand : node_of(dim)->operands) {
     if (!is_total(operand)) return false;
   }
   return true;
@@ -52,7 +52,7 @@ class Restater {
       Claim cases = restate(eq(a, b) || eq(a, 1) || eq(b, 1));
       return size_of(cases) < size_of(claim) ? cases : claim;
     }
-    if (claim.relation == Relation::divisible && (b.node != nullptr || b.scale == 0)) return claim;
+    if (claim.relation == Relation::divisible && (node_of(b) != nullptr || scale_of(b) == 0)) return claim;
     const Dim gap = claim.relation == Relation::divisible ? a % b : a - b;
     if (is_invalid(gap) || is_invalid(-1 - gap) || is_invalid(1 - gap) || is_invalid(gap - 1) || is_invalid(gap + 1))
       return claim;
@@ -95,7 +95,7 @@ class Restater {
 
   /// `a + 2 - b` against 0 as `a + 2` against `b`, with a positive term on the left.
   static Claim laid_out(Relation relation, const Dim& gap) {
-    if (gap.node == nullptr) return truth(relates(relation, gap.scale, 0));
+    if (node_of(gap) == nullptr) return truth(relates(relation, scale_of(gap), 0));
     const Affine affine = affine_of(gap);
     const Interval range = range_of_form(affine, allowed_gap(relation));
     if (relation != Relation::ge && range.is_empty()) return truth(relation == Relation::ne);
@@ -103,11 +103,11 @@ class Restater {
     const i64 bound = is_upper ? range.high : range.low;
     Dim right = bound;
     for (const Dim& term : Terms(affine.form)) {
-      if (term.scale < 0) right = right - term;
+      if (scale_of(term) < 0) right = right - term;
     }
     const Dim left = affine.form + (right - bound);
     if (bound == i64_min || bound == i64_max || is_invalid(left)) return {relation, gap, 0};
-    if (relation == Relation::ge && right.node != nullptr && bound == (is_upper ? -1 : 1)) {
+    if (relation == Relation::ge && node_of(right) != nullptr && bound == (is_upper ? -1 : 1)) {
       return {is_upper ? Relation::lt : Relation::gt, left, right - bound};
     }
     if (is_upper && bound == bounds_of(affine.form).low) return eq(left, right);
@@ -143,7 +143,7 @@ class Restater {
     if (is_invalid(slack)) return plain;
     for (const Dim& term : Terms(slack)) {
       Claim opened;
-      if (term.node == nullptr || !open(term, slack - term, opened)) continue;
+      if (node_of(term) == nullptr || !open(term, slack - term, opened)) continue;
       if (size_of(opened) <= size_of(plain) + 2) return opened;
     }
     return plain;
@@ -151,16 +151,17 @@ class Restater {
 
   /// Restates `term + rest >= 0` without the term's outermost operation.
   bool open(const Dim& term, const Dim& rest, Claim& result) {
-    const Kind kind = term.node->kind;
-    const Dims& operands = term.node->operands;
+    const Kind kind = node_of(term)->kind;
+    const Dims& operands = node_of(term)->operands;
     Dims gaps;
     bool needs_all = true;
-    if (const i64 divisor = constant_divisor(term.node, Kind::floor_div); divisor != 0 && magnitude(term.scale) == 1) {
-      gaps.push_back(add_scaled(term.scale == 1 ? operands[0] : divisor - 1 - operands[0], rest, divisor));
+    if (const i64 divisor = constant_divisor(node_of(term), Kind::floor_div);
+        divisor != 0 && magnitude(scale_of(term)) == 1) {
+      gaps.push_back(add_scaled(scale_of(term) == 1 ? operands[0] : divisor - 1 - operands[0], rest, divisor));
     } else if (kind == Kind::min || kind == Kind::max) {
-      needs_all = (kind == Kind::min) == (term.scale > 0);
-      for (const Dim& operand : operands) gaps.push_back(add_scaled(rest, operand, term.scale));
-    } else if (kind == Kind::mul && term.scale == 1 && is_integer(rest, -1)) {
+      needs_all = (kind == Kind::min) == (scale_of(term) > 0);
+      for (const Dim& operand : operands) gaps.push_back(add_scaled(rest, operand, scale_of(term)));
+    } else if (kind == Kind::mul && scale_of(term) == 1 && is_integer(rest, -1)) {
       for (const Dim& factor : operands) {
         if (bounds_under(facts_, factor).low < 0) return false;
         gaps.push_back(factor - 1);

@@ -32,8 +32,8 @@ class Search : public Relaxation {
       Products products(*this);
       if (products.add_broken_lemmas()) continue;
       Dim gap = products.misordered(tried_);
-      if (gap.node == nullptr) gap = products.wrongly_signed(0, tried_);
-      if (gap.node != nullptr) return split_sign(gap, depth + split_depth);
+      if (node_of(gap) == nullptr) gap = products.wrongly_signed(0, tried_);
+      if (node_of(gap) != nullptr) return split_sign(gap, depth + split_depth);
       if (!widened && (widened = products.add_neighbours())) continue;
       return split_product(products, depth + split_depth);
     }
@@ -80,7 +80,7 @@ class Search : public Relaxation {
     if (claim.relation == Relation::ne) return lt(a, b) || gt(a, b);
     if (claim.relation == Relation::broadcastable) return eq(a, b) || eq(a, 1) || eq(b, 1);
     if (claim.relation != Relation::divisible || !interval_of(derived, b).contains(0)) return claim;
-    if (b.scale == 0) return eq(a, 0);
+    if (scale_of(b) == 0) return eq(a, 0);
     return (ne(b, 0) && eq(a % b, 0)) || (eq(b, 0) && eq(a, 0));
   }
 
@@ -96,9 +96,9 @@ class Search : public Relaxation {
   }
 
   [[nodiscard]] constexpr bool is_right(std::size_t variable) const {
-    if (variables[variable].node->kind != Kind::mul) return true;
+    if (node_of(variables[variable])->kind != Kind::mul) return true;
     i64 product = 1;
-    for (const Dim& factor : variables[variable].node->operands) {
+    for (const Dim& factor : node_of(variables[variable])->operands) {
       if (i64 value = 0; !value_of(factor, value) || mul_overflows(product, value, product)) return false;
     }
     return product == values[variable];
@@ -130,7 +130,7 @@ class Search : public Relaxation {
 
   [[nodiscard]] constexpr bool is_in_product(const Node* atom) const {
     for (const Dim& variable : variables) {
-      if (variable.node->kind == Kind::mul && mentions(variable, atom)) return true;
+      if (node_of(variable)->kind == Kind::mul && mentions(variable, atom)) return true;
     }
     return false;
   }
@@ -143,8 +143,8 @@ class Search : public Relaxation {
       if (is_invalid(sum)) continue;
       for (const Dim& term : Terms(sum)) {
         Dim remainder;
-        if (term.node == nullptr || term.node->kind != Kind::mod || !isolate(sum, term, remainder)) continue;
-        const Dims& operands = term.node->operands;
+        if (node_of(term) == nullptr || node_of(term)->kind != Kind::mod || !isolate(sum, term, remainder)) continue;
+        const Dims& operands = node_of(term)->operands;
         const char name[] = {'?', static_cast<char>(depth / split_depth)};
         const bool is_size = bounds_of(operands[0]).low >= 0 && bounds_of(operands[1]).low >= 0;
         const Dim multiple = operands[0] - operands[1] * copied_symbol({name, 2}, !is_size) - remainder;
@@ -158,9 +158,9 @@ class Search : public Relaxation {
   constexpr bool isolate_factor(const Dim& sum, Replacement& change, bool symbols_only) {
     if (is_invalid(sum)) return false;
     for (const Dim& term : Terms(sum)) {
-      if (term.node == nullptr || (symbols_only && term.node->kind != Kind::symbol)) continue;
-      if (!budget.spend(20 + tree_size_of(sum)) || !is_in_product(term.node)) continue;
-      change.symbol = share(term.node);
+      if (node_of(term) == nullptr || (symbols_only && node_of(term)->kind != Kind::symbol)) continue;
+      if (!budget.spend(20 + tree_size_of(sum)) || !is_in_product(node_of(term))) continue;
+      change.symbol = share(node_of(term));
       if (!replaced_.contains(change.symbol) && isolate(sum, term, change.value)) return true;
     }
     return false;
@@ -168,7 +168,7 @@ class Search : public Relaxation {
 
   /// Searches again with the atom replaced everywhere, so that the normal form cancels what it can, inside atoms too.
   constexpr Outcome run_substituted(const Replacement& change, int depth) {
-    const Node* const atom = change.symbol.node;
+    const Node* const atom = node_of(change.symbol);
     const auto apply = [&](const Dim& dim) -> Dim {
       if (!mentions(dim, atom)) return dim;
       if (!is_affordable(dim, change)) return invalid(Defect::too_large);
@@ -194,16 +194,17 @@ class Search : public Relaxation {
   }
 
   static constexpr u64 expanded_size(const Dim& dim, const Replacement& change) {
-    if (dim.node == nullptr) return 1;
-    if (same_node(dim.node, change.symbol.node)) return Terms(change.value).count + (change.value.scale == 0 ? 1 : 0);
+    if (node_of(dim) == nullptr) return 1;
+    if (same_node(node_of(dim), node_of(change.symbol)))
+      return Terms(change.value).count + (scale_of(change.value) == 0 ? 1 : 0);
     u64 product = 1;
     u64 sum = 1;
-    for (const Dim& operand : dim.node->operands) {
+    for (const Dim& operand : node_of(dim)->operands) {
       const u64 size = expanded_size(operand, change);
       sum += size;
-      if (dim.node->kind == Kind::mul && product < run_time_work) product *= size;
+      if (node_of(dim)->kind == Kind::mul && product < run_time_work) product *= size;
     }
-    return sum + product > run_time_work ? run_time_work : dim.node->kind == Kind::mul ? sum + product : sum;
+    return sum + product > run_time_work ? run_time_work : node_of(dim)->kind == Kind::mul ? sum + product : sum;
   }
 
   /// Splits into cases that make the products easier: the values of a small factor, a sign, or residues.
@@ -212,21 +213,22 @@ class Search : public Relaxation {
     Interval range{0, max_enumerated};
     for (std::size_t i = 0; i < variables.size(); ++i) {
       if (is_right(i)) continue;
-      for (const Dim& factor : variables[i].node->operands) offer(factor, interval_of(derived, factor), subject, range);
+      for (const Dim& factor : node_of(variables[i])->operands)
+        offer(factor, interval_of(derived, factor), subject, range);
     }
-    if (subject.node == nullptr) {
+    if (node_of(subject) == nullptr) {
       const Dim gap = products.wrongly_signed(1, tried_);
-      if (gap.node != nullptr) return split_sign(gap, depth);
+      if (node_of(gap) != nullptr) return split_sign(gap, depth);
       offer_residues(subject, range);
     }
-    if (subject.node == nullptr) return split_sign(distance_of_wrong_factor(), depth);
+    if (node_of(subject) == nullptr) return split_sign(distance_of_wrong_factor(), depth);
     Claim cases(Relation::any, {});
     for (i64 value = range.low; value <= range.high; ++value) cases.parts.push_back(eq(subject, value));
     return split(subject, cases, depth);
   }
 
   constexpr Outcome split_sign(const Dim& gap, int depth) {
-    if (gap.node == nullptr) return Outcome::undecided;
+    if (node_of(gap) == nullptr) return Outcome::undecided;
     return split(gap, eq(gap, 0) || lt(gap, 0) || gt(gap, 0), depth);
   }
 
@@ -241,7 +243,7 @@ class Search : public Relaxation {
   [[nodiscard]] constexpr Dim distance_of_wrong_factor() const {
     for (std::size_t i = 0; i < variables.size(); ++i) {
       if (is_right(i)) continue;
-      for (const Dim& factor : variables[i].node->operands) {
+      for (const Dim& factor : node_of(variables[i])->operands) {
         if (i64 value = 0; value_of(factor, value) && !tried_.contains(factor - value)) return factor - value;
       }
     }
@@ -250,7 +252,7 @@ class Search : public Relaxation {
 
   /// Keeps the subject with the fewest values.
   constexpr void offer(const Dim& dim, Interval values, Dim& subject, Interval& range) const {
-    if (values.low == i64_min || values.high == i64_max || dim.node == nullptr || tried_.contains(dim)) return;
+    if (values.low == i64_min || values.high == i64_max || node_of(dim) == nullptr || tried_.contains(dim)) return;
     if (i128{values.high} - values.low >= range.high - range.low) return;
     subject = dim;
     range = values;
@@ -260,11 +262,11 @@ class Search : public Relaxation {
   constexpr void offer_residues(Dim& subject, Interval& range) const {
     range = {0, max_enumerated};
     for (const Dim& variable : variables) {
-      const i64 divisor = constant_divisor(variable.node, Kind::floor_div);
+      const i64 divisor = constant_divisor(node_of(variable), Kind::floor_div);
       if (divisor == 0 || divisor > max_enumerated) continue;
-      for (const Dim& term : Terms(variable.node->operands[0])) {
-        for (std::size_t i = 0; degree_of(term.node) > 1 && i < degree_of(term.node); ++i) {
-          offer(share(factor_of(term.node, i)) % divisor, {0, divisor - 1}, subject, range);
+      for (const Dim& term : Terms(node_of(variable)->operands[0])) {
+        for (std::size_t i = 0; degree_of(node_of(term)) > 1 && i < degree_of(node_of(term)); ++i) {
+          offer(share(factor_of(node_of(term), i)) % divisor, {0, divisor - 1}, subject, range);
         }
       }
     }

@@ -19,14 +19,14 @@ class Simplifier {
   }
 
   constexpr Dim simplify(const Dim& dim, int passes = 0) {
-    if (dim.node == nullptr || dim.node->kind == Kind::invalid) return dim;
-    if (dim.node->kind == Kind::symbol && derived_.replacements.find(dim.node) == nullptr) return dim;
+    if (node_of(dim) == nullptr || node_of(dim)->kind == Kind::invalid) return dim;
+    if (node_of(dim)->kind == Kind::symbol && derived_.replacements.find(node_of(dim)) == nullptr) return dim;
     if (const Dim* const answer = recalled(derived_, dim)) return *answer;
-    if (!budget_.spend(20 + dim.node->tree_size)) return dim;
+    if (!budget_.spend(20 + node_of(dim)->tree_size)) return dim;
     Dim result = step(dim);
     if (is_invalid(result)) result = dim;
     if (result != dim && passes < max_passes) result = simplify(result, passes + 1);
-    remember(derived_, hash_of(dim), {Relation::all, dim, 0}, result, result.node == nullptr);
+    remember(derived_, hash_of(dim), {Relation::all, dim, 0}, result, node_of(result) == nullptr);
     return result;
   }
 
@@ -38,9 +38,9 @@ class Simplifier {
 
   /// Makes the first change that applies.
   constexpr Dim step(const Dim& dim) {
-    if (derived_.replacements.find(dim.node) != nullptr) return resolve(derived_, dim);
-    const Kind kind = dim.node->kind;
-    const Dims& before = dim.node->operands;
+    if (derived_.replacements.find(node_of(dim)) != nullptr) return resolve(derived_, dim);
+    const Kind kind = node_of(dim)->kind;
+    const Dims& before = node_of(dim)->operands;
     Dims after;
     for (std::size_t i = 0; i < before.size(); ++i) {
       Dim operand = simplify(before[i]);
@@ -48,36 +48,37 @@ class Simplifier {
       if (after.empty()) after = before;
       after[i] = static_cast<Dim&&>(operand);
     }
-    if (!after.empty()) return scaled(rebuild(kind, after), dim.scale);
+    if (!after.empty()) return scaled(rebuild(kind, after), scale_of(dim));
     if (const Interval range = interval_of(&derived_, dim); range.is_point()) return range.low;
     if (kind == Kind::add) return shorter_sum(dim);
     Dim cancelled;
     if (cancel_exact_quotient(dim, cancelled)) return cancelled;
-    if (dim.scale != 1) return scaled(simplify(share(dim.node)), dim.scale);
+    if (scale_of(dim) != 1) return scaled(simplify(share(node_of(dim))), scale_of(dim));
     if (kind == Kind::mul) return dim;
     Dim result;
     if (kind != Kind::floor_div && kind != Kind::mod) {
       result = without_idle_operand(dim);
-    } else if (constant_divisor(dim.node, kind) != 0) {
+    } else if (constant_divisor(node_of(dim), kind) != 0) {
       result = divided_by_constant(dim);
     } else {
       return divided_by_expression(dim);
     }
-    if (result != dim || kind == Kind::broadcast || dim.node->tree_size > max_unclamped_nodes) return result;
+    if (result != dim || kind == Kind::broadcast || node_of(dim)->tree_size > max_unclamped_nodes) return result;
     return without_idle_clamp(dim);
   }
 
   /// Drops a min or max that changes an operand but never the whole, as in `max(S, 1)//2`.
   constexpr Dim without_idle_clamp(const Dim& dim) {
-    const Dims& operands = dim.node->operands;
+    const Dims& operands = node_of(dim)->operands;
     for (std::size_t i = 0; i < operands.size(); ++i) {
       for (const Dim& term : Terms(operands[i])) {
-        if (term.node == nullptr || (term.node->kind != Kind::min && term.node->kind != Kind::max)) continue;
-        for (const Dim& choice : term.node->operands) {
-          if (choice.node == nullptr) continue;
+        if (node_of(term) == nullptr || (node_of(term)->kind != Kind::min && node_of(term)->kind != Kind::max))
+          continue;
+        for (const Dim& choice : node_of(term)->operands) {
+          if (node_of(choice) == nullptr) continue;
           Dims changed = operands;
-          changed[i] = add_scaled(operands[i] - term, choice, term.scale);
-          Dim plainer = rebuild(dim.node->kind, changed);
+          changed[i] = add_scaled(operands[i] - term, choice, scale_of(term));
+          Dim plainer = rebuild(node_of(dim)->kind, changed);
           if (!is_invalid(plainer) && holds(eq(plainer, dim))) return plainer;
         }
       }
@@ -87,8 +88,8 @@ class Simplifier {
 
   /// Drops an operand of min, max or broadcast that never decides the value. The largest are tried first.
   constexpr Dim without_idle_operand(const Dim& dim) {
-    const Kind kind = dim.node->kind;
-    const Dims& operands = dim.node->operands;
+    const Kind kind = node_of(dim)->kind;
+    const Dims& operands = node_of(dim)->operands;
     Dim best = dim;
     for (std::size_t i = operands.size(); i-- > 0 && budget_.spend(40 * operands.size());) {
       Dims others = operands;
@@ -105,9 +106,9 @@ class Simplifier {
   }
 
   constexpr Dim divided_by_constant(const Dim& dim) const {
-    const Dim& top = dim.node->operands[0];
-    const i64 divisor = dim.node->operands[1].scale;
-    if (dim.node->kind == Kind::mod) {
+    const Dim& top = node_of(dim)->operands[0];
+    const i64 divisor = scale_of(node_of(dim)->operands[1]);
+    if (node_of(dim)->kind == Kind::mod) {
       const Interval quotient = interval_quotient(interval_of(&derived_, top), {divisor, divisor});
       if (quotient.is_point()) return top - Dim(divisor) * quotient.low;
       return dim;
@@ -126,18 +127,18 @@ class Simplifier {
   }
 
   constexpr Dim divided_by_expression(const Dim& dim) {
-    const Dim& top = dim.node->operands[0];
-    const Dim& divisor = dim.node->operands[1];
-    if (dim.node->kind == Kind::mod) {
+    const Dim& top = node_of(dim)->operands[0];
+    const Dim& divisor = node_of(dim)->operands[1];
+    if (node_of(dim)->kind == Kind::mod) {
       if (holds(eq(dim, 0))) return 0;
       if (holds(ge(top, 0) && lt(top, divisor))) return top;
       return dim;
     }
     // `D//(D//8)` is `(8*D)//D` where 8 divides D.
     Dim scale = 1;
-    Dim whole_divisor = divisor.scale;
-    for (std::size_t i = 0; !is(divisor, Kind::add) && i < degree_of(divisor.node); ++i) {
-      Node* const factor = factor_of(divisor.node, i);
+    Dim whole_divisor = scale_of(divisor);
+    for (std::size_t i = 0; !is(divisor, Kind::add) && i < degree_of(node_of(divisor)); ++i) {
+      Node* const factor = factor_of(node_of(divisor), i);
       if (factor->kind == Kind::floor_div && is_exact(*factor)) {
         scale = scale * factor->operands[1];
         whole_divisor = whole_divisor * factor->operands[0];
@@ -155,14 +156,14 @@ class Simplifier {
 
   constexpr bool is_exact(const Node& quotient) {
     const Claim exact = divisible(quotient.operands[0], quotient.operands[1]);
-    return quotient.operands[1].node == nullptr ? glance(facts_, exact) == proved : holds(exact);
+    return node_of(quotient.operands[1]) == nullptr ? glance(facts_, exact) == proved : holds(exact);
   }
 
   /// `8*(H//8)` is `H`, `2*(H//16)` is `H//8` and `h*(D//h)` is `D`, where the divisions come out even.
   constexpr bool cancel_exact_quotient(const Dim& term, Dim& result) {
     if (facts_.list().empty()) return false;
-    for (std::size_t i = 0; i < degree_of(term.node); ++i) {
-      Node* const factor = factor_of(term.node, i);
+    for (std::size_t i = 0; i < degree_of(node_of(term)); ++i) {
+      Node* const factor = factor_of(node_of(term), i);
       Dim others;
       if (factor->kind != Kind::floor_div || !divide_term(term, share(factor), others)) continue;
       const Dim& top = factor->operands[0];
@@ -172,11 +173,11 @@ class Simplifier {
         result = rest * top;
         return true;
       }
-      const i64 common = gcd(term.scale, constant_divisor(factor, Kind::floor_div));
-      if (others.node != nullptr || divisor.node != nullptr || divisor.scale < 0 || common == 1) continue;
-      const Dim finer = top / (divisor.scale / common);
+      const i64 common = gcd(scale_of(term), constant_divisor(factor, Kind::floor_div));
+      if (node_of(others) != nullptr || node_of(divisor) != nullptr || scale_of(divisor) < 0 || common == 1) continue;
+      const Dim finer = top / (scale_of(divisor) / common);
       if (glance(facts_, divisible(finer, common)) != proved) continue;
-      result = scaled(finer, term.scale / common);
+      result = scaled(finer, scale_of(term) / common);
       return true;
     }
     return false;
@@ -185,28 +186,30 @@ class Simplifier {
   /// Respells one term where much then cancels: a remainder by its quotient, a half by the other half
   /// (`H//4 - H//8` is `(H + 4)//8`), or a min or max by moving the other terms into it.
   static constexpr Dim shorter_sum(const Dim& sum) {
-    const Dims& terms = sum.node->operands;
+    const Dims& terms = node_of(sum)->operands;
     for (std::size_t i = 0; i < terms.size() && terms.size() <= 8; ++i) {
       const Dim& term = terms[i];
-      if (term.node == nullptr || term.node->kind < Kind::floor_div || term.node->kind > Kind::max) continue;
-      const Dims& operands = term.node->operands;
+      if (node_of(term) == nullptr || node_of(term)->kind < Kind::floor_div || node_of(term)->kind > Kind::max)
+        continue;
+      const Dims& operands = node_of(term)->operands;
       const Dim rest = sum - term;
       Dim other;
-      if (term.node->kind == Kind::mod) {
-        other = rest + scaled(operands[0] - operands[1] * (operands[0] / operands[1]), term.scale);
-      } else if (term.node->kind == Kind::floor_div) {
-        const i64 divisor = constant_divisor(term.node, Kind::floor_div);
-        if (divisor == 0 || divisor % 2 != 0 || rest.node == nullptr) continue;
+      if (node_of(term)->kind == Kind::mod) {
+        other = rest + scaled(operands[0] - operands[1] * (operands[0] / operands[1]), scale_of(term));
+      } else if (node_of(term)->kind == Kind::floor_div) {
+        const i64 divisor = constant_divisor(node_of(term), Kind::floor_div);
+        if (divisor == 0 || divisor % 2 != 0 || node_of(rest) == nullptr) continue;
         const Dim doubled = operands[0] / (divisor / 2);
-        other = add_scaled(rest, doubled - (doubled + 1) / 2, term.scale);
+        other = add_scaled(rest, doubled - (doubled + 1) / 2, scale_of(term));
       } else if (operands.size() == 2) {
-        const Kind kind = (term.node->kind == Kind::min) == (term.scale > 0) ? Kind::min : Kind::max;
-        other = select(kind, add_scaled(rest, operands[0], term.scale), add_scaled(rest, operands[1], term.scale));
+        const Kind kind = (node_of(term)->kind == Kind::min) == (scale_of(term) > 0) ? Kind::min : Kind::max;
+        other =
+            select(kind, add_scaled(rest, operands[0], scale_of(term)), add_scaled(rest, operands[1], scale_of(term)));
       } else {
         continue;
       }
-      const bool wins_ties = term.node->kind == Kind::mod && Terms(other).count < terms.size();
-      if (!is_invalid(other) && tree_size_of(other) < sum.node->tree_size + (wins_ties ? 1 : 0)) return other;
+      const bool wins_ties = node_of(term)->kind == Kind::mod && Terms(other).count < terms.size();
+      if (!is_invalid(other) && tree_size_of(other) < node_of(sum)->tree_size + (wins_ties ? 1 : 0)) return other;
     }
     return sum;
   }
@@ -217,11 +220,11 @@ class Simplifier {
 };
 
 constexpr Dim simplify(Facts& facts, const Dim& dim) {
-  if (dim.node == nullptr) return dim;
+  if (node_of(dim) == nullptr) return dim;
   const Derived& derived = derived_of(facts);
   const bool is_up_to_date = derived.replacements.facts_read == facts.list().size();
-  if (dim.node->kind == Kind::symbol && is_up_to_date &&
-      (dim.node->symbol_mask & derived.replacements.symbol_mask) == 0) {
+  if (node_of(dim)->kind == Kind::symbol && is_up_to_date &&
+      (node_of(dim)->symbol_mask & derived.replacements.symbol_mask) == 0) {
     return dim;
   }
   if (const Dim* const answer = Simplifier::recalled(derived, dim)) return *answer;

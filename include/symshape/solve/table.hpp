@@ -38,14 +38,14 @@ class Table {
   /// A copy of the key's entry, to be changed. It belongs to the last fact read.
   constexpr Entry& update(const Dim& key) {
     if (2 * entries_.size() >= slots_.size()) grow();
-    std::uint32_t& number = slots_[slot_of(key.node, key.scale)];
+    std::uint32_t& number = slots_[slot_of(node_of(key), scale_of(key))];
     entries_.push_back({key, {}, {}, {}});
     Entry& entry = entries_.back();
     if (number != 0) entry = entries_[number - 1];
     entry.fact = static_cast<std::uint32_t>(facts_read - 1);
     entry.older = number;
     number = static_cast<std::uint32_t>(entries_.size());
-    if (key.node != nullptr) symbol_mask |= key.node->symbol_mask;
+    if (node_of(key) != nullptr) symbol_mask |= node_of(key)->symbol_mask;
     return entry;
   }
 
@@ -53,7 +53,7 @@ class Table {
     if (facts_read > facts) facts_read = facts;
     while (!entries_.empty() && entries_.back().fact >= facts) {
       const Dim& key = entries_.back().key;
-      slots_[slot_of(key.node, key.scale)] = entries_.back().older;
+      slots_[slot_of(node_of(key), scale_of(key))] = entries_.back().older;
       entries_.pop_back();
     }
   }
@@ -64,7 +64,7 @@ class Table {
     std::size_t slot = (node != nullptr ? node->hash >> 8U : static_cast<u64>(scale)) & last;
     for (; slots_[slot] != 0; slot = (slot + 1) & last) {
       const Dim& held = entries_[slots_[slot] - 1].key;
-      if (held.scale == scale && same_node(held.node, node)) break;
+      if (scale_of(held) == scale && same_node(node_of(held), node)) break;
     }
     return slot;
   }
@@ -73,7 +73,7 @@ class Table {
   constexpr void grow() {
     slots_ = Vector<std::uint32_t>(slots_.empty() ? 16 : 4 * slots_.size());
     for (std::uint32_t i = 0; i < entries_.size(); ++i)
-      slots_[slot_of(entries_[i].key.node, entries_[i].key.scale)] = i + 1;
+      slots_[slot_of(node_of(entries_[i].key), scale_of(entries_[i].key))] = i + 1;
   }
 
   Vector<Entry> entries_;

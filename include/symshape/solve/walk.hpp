@@ -21,6 +21,23 @@ class Walk {
     symbols_[index].value = allowed_near(symbols_[index], value);
   }
 
+  /// Whether all claims are true with every symbol as near to one of a few values as it may be.
+  constexpr bool holds_at_a_usual_point() {
+    constexpr i64 usual[] = {0, 1, 1920, i64{15} << 28U};
+    for (const i64 wanted : usual) {
+      i64 value = 0;
+      const auto find = [&](const Node& symbol) {
+        const std::size_t index = index_of(symbol);
+        return &(value = allowed_near(symbols_[index], wanted));
+      };
+      std::size_t met = 0;
+      while (met < claims_.size() && evaluate_with(*claims_[met], find).value == 1) ++met;
+      unpaid_work_ = 0;
+      if (met == claims_.size()) return true;
+    }
+    return false;
+  }
+
   /// Whether a binding is reached at which all claims are true.
   constexpr bool run(Budget& budget) {
     const Claim* broken = nullptr;

@@ -44,7 +44,7 @@ class CounterexampleFinder {
 
   template <class Finder>
   bool take_values(Finder& finder) {
-    for (const Dim& symbol : symbols_) values_.set(symbol_name(symbol), finder.value_of_symbol(symbol.node));
+    for (const Dim& symbol : symbols_) values_.set(symbol_name(symbol), finder.value_of_symbol(node_of(symbol)));
     return is_counterexample();
   }
 
@@ -119,8 +119,8 @@ inline NearestValues nearest_values(const Dim& symbol, const Bindings& values,
   Vector<Requirement> own;
   for (const Requirement& requirement : requirements) {
     bool is_own = false;
-    for_each_operand(requirement.claim, [&](const Dim& dim) { is_own = is_own || mentions(dim, symbol.node); });
-    if (is_own) own.push_back({with_values(requirement.claim, values, symbol.node), {}});
+    for_each_operand(requirement.claim, [&](const Dim& dim) { is_own = is_own || mentions(dim, node_of(symbol)); });
+    if (is_own) own.push_back({with_values(requirement.claim, values, node_of(symbol)), {}});
   }
   Facts facts;
   for (const Requirement& requirement : minimal_requirements(own)) facts.add(requirement.claim);

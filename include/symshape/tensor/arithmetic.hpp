@@ -58,26 +58,26 @@ inline Element cast(Calculator& calculator, const Element& element, DType from, 
 
 inline Element integer_power(const Dim& base, const Dim& exponent) {
   const i64 most = is_constant(base) ? 62 : 4;
-  if (!is_constant(exponent) || exponent.scale < 0 || exponent.scale > most) return {};
+  if (!is_constant(exponent) || scale_of(exponent) < 0 || scale_of(exponent) > most) return {};
   Dim result = 1;
-  for (i64 i = 0; i < exponent.scale; ++i) result = result * base;
+  for (i64 i = 0; i < scale_of(exponent); ++i) result = result * base;
   // Runtimes take powers in double precision.
-  return is_constant(result) && magnitude(result.scale) > u64{1} << 53U ? Element() : Element(result);
+  return is_constant(result) && magnitude(scale_of(result)) > u64{1} << 53U ? Element() : Element(result);
 }
 
 inline Element bitwise(Binary operation, const Dim& a, const Dim& b) {
   if (!is_constant(b)) return is_constant(a) && operation == Binary::bit_and ? bitwise(operation, b, a) : Element();
   if (operation == Binary::shift_left || operation == Binary::shift_right) {
-    if (b.scale < 0 || b.scale > 62) return {};
-    return combine(operation == Binary::shift_left ? Kind::mul : Kind::floor_div, a, i64{1} << b.scale);
+    if (scale_of(b) < 0 || scale_of(b) > 62) return {};
+    return combine(operation == Binary::shift_left ? Kind::mul : Kind::floor_div, a, i64{1} << scale_of(b));
   }
   if (is_constant(a)) {
-    if (operation == Binary::bit_and) return Dim(a.scale & b.scale);
-    return Dim(operation == Binary::bit_or ? a.scale | b.scale : a.scale ^ b.scale);
+    if (operation == Binary::bit_and) return Dim(scale_of(a) & scale_of(b));
+    return Dim(operation == Binary::bit_or ? scale_of(a) | scale_of(b) : scale_of(a) ^ scale_of(b));
   }
-  const i64 low_bits = b.scale < 0 ? ~b.scale : b.scale;
+  const i64 low_bits = scale_of(b) < 0 ? ~scale_of(b) : scale_of(b);
   if (operation != Binary::bit_and || low_bits == i64_max || (low_bits & (low_bits + 1)) != 0) return {};
-  return b.scale < 0 ? a / (low_bits + 1) * (low_bits + 1) : a % (low_bits + 1);
+  return scale_of(b) < 0 ? a / (low_bits + 1) * (low_bits + 1) : a % (low_bits + 1);
 }
 
 inline Element integer_result(Context& context, Binary operation, const Dim& a, const Dim& b) {

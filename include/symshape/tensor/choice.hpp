@@ -14,22 +14,22 @@ namespace symshape::detail {
 /// The same value wherever the size is defined, and some value everywhere else. An expression from a branch needs
 /// this before it is used where the branch is not taken.
 inline Dim defined_everywhere(Context& context, const Dim& dim) {
-  if (dim.node == nullptr || dim.node->operands.empty()) return dim;
-  Dims parts = dim.node->operands;
+  if (node_of(dim) == nullptr || node_of(dim)->operands.empty()) return dim;
+  Dims parts = node_of(dim)->operands;
   for (Dim& part : parts) part = defined_everywhere(context, part);
-  const Kind operation = dim.node->kind;
+  const Kind operation = node_of(dim)->kind;
   if ((operation == Kind::floor_div || operation == Kind::mod) && !context.holds(ne(parts[1], 0))) {
     const Dim& divisor = parts[1];
     parts[1] = context.holds(ge(divisor, 0)) ? max(divisor, 1) : divisor + 1 - min(max(divisor, -divisor), 1);
   }
-  if (operation != Kind::broadcast) return scaled(rebuild(operation, parts), dim.scale);
+  if (operation != Kind::broadcast) return scaled(rebuild(operation, parts), scale_of(dim));
   Dim size = parts[0];
   for (std::size_t i = 1; i < parts.size(); ++i) {
     const Dim& other = parts[i];
     size = context.holds(broadcastable(size, other)) ? broadcast(size, other)
                                                      : max(size, other) * min(min(size, other), 1);
   }
-  return scaled(size, dim.scale);
+  return scaled(size, scale_of(dim));
 }
 
 /// `a` where the claim holds, and `b` elsewhere. Neither need be defined where it is not chosen.

@@ -30,10 +30,10 @@ inline Element broadcast_element(const Tensor& operand, const Tensor& result, st
   i64 source = 0;
   i64 stride = 1;
   for (std::size_t back = 1; back <= operand.rank(); ++back) {
-    const i64 size = operand.shape()[operand.rank() - back].scale;
+    const i64 size = scale_of(operand.shape()[operand.rank() - back]);
     source += rest % size * stride;
     stride *= size;
-    rest /= result.shape()[result.rank() - back].scale;
+    rest /= scale_of(result.shape()[result.rank() - back]);
   }
   return element_at(operand, source);
 }

@@ -25,8 +25,8 @@ inline bool fits(Calculator& calculator, const Dim& value, i64 limit) {
   constexpr i64 room_for_sizes = 4096;
   bool is_modest = true;
   for (const Dim& term : Terms(value)) {
-    const i64 most = term.node != nullptr ? limit / room_for_sizes : limit / 2;
-    is_modest = is_modest && magnitude(term.scale) <= static_cast<u64>(most);
+    const i64 most = node_of(term) != nullptr ? limit / room_for_sizes : limit / 2;
+    is_modest = is_modest && magnitude(scale_of(term)) <= static_cast<u64>(most);
   }
   for (const Claim& claim : {lt(value, limit), gt(value, -limit)}) {
     const Verdict known = calculator.context.verdict(claim);
@@ -52,13 +52,13 @@ constexpr i64 exact_limit(DType dtype) { return i64{1} << precision_of(dtype); }
 
 inline bool is_exact(const Element& element) {
   const Dim below = element.denominator();
-  return is_constant(below) && (below.scale & (below.scale - 1)) == 0;
+  return is_constant(below) && (scale_of(below) & (scale_of(below) - 1)) == 0;
 }
 
 /// The value of a constant number.
 inline std::optional<double> real_value(const Element& element) {
   if (!element.is_known() || element.is_claim() || !is_constant(element.numerator()) || !is_exact(element)) return {};
-  return static_cast<double>(element.numerator().scale) / static_cast<double>(element.denominator().scale);
+  return static_cast<double>(scale_of(element.numerator())) / static_cast<double>(scale_of(element.denominator()));
 }
 
 /// The nearest number of the type. Unknown near the ends of float16's range, which is the only short one.
@@ -78,8 +78,8 @@ inline Element ratio(Calculator& calculator, DType dtype, Dim above, Dim below, 
     above = whole;
     below = 1;
   } else if (is_constant(below)) {
-    i64 common = below.scale;
-    for (const Dim& term : Terms(above)) common = gcd(common, term.scale);
+    i64 common = scale_of(below);
+    for (const Dim& term : Terms(above)) common = gcd(common, scale_of(term));
     above = above / common;
     below = below / common;
   }
@@ -96,7 +96,7 @@ inline Element intended_fraction(DType dtype, const Element& constant, Rounding 
   constexpr i64 most_above = 100;
   constexpr i64 most_below = 1000;
   const std::optional<double> value = real_value(constant);
-  if (!value || constant.denominator().scale <= 4 * most_below) return constant;
+  if (!value || scale_of(constant.denominator()) <= 4 * most_below) return constant;
   const double tolerance = std::ldexp(1.0, -precision_of(dtype) - 1);
   for (i64 below = 3; below <= most_below; ++below) {
     const double above = std::nearbyint(*value * static_cast<double>(below));

@@ -16,8 +16,8 @@ inline Element element_at(const Tensor& x, const Dim& position) {
     if (progression->step == 0) return progression->first;
     return progression->first.integer() + position * progression->step;
   }
-  if (!is_constant(position) || static_cast<u64>(position.scale) >= x.elements().size()) return {};
-  return x.elements()[static_cast<std::size_t>(position.scale)];
+  if (!is_constant(position) || static_cast<u64>(scale_of(position)) >= x.elements().size()) return {};
+  return x.elements()[static_cast<std::size_t>(scale_of(position))];
 }
 
 /// The value that every element has; unknown if there is none.
@@ -45,7 +45,7 @@ inline Tensor progressing(const Tensor& result, const Element& first, const Dim&
 /// The product of the sizes in [first, last) of a small tensor.
 inline std::size_t count_between(const Tensor& x, std::size_t first, std::size_t last) {
   std::size_t count = 1;
-  for (std::size_t i = first; i < last; ++i) count *= static_cast<std::size_t>(x.shape()[i].scale);
+  for (std::size_t i = first; i < last; ++i) count *= static_cast<std::size_t>(scale_of(x.shape()[i]));
   return count;
 }
 
@@ -66,8 +66,8 @@ Tensor rearranged(const Tensor& x, const Tensor& result, Source source, const El
   for (std::size_t i = 0; i < *count; ++i) {
     i64 position = 0;
     i64 rest = static_cast<i64>(i);
-    for (std::size_t axis = result.rank(); axis-- > 0; rest /= result.shape()[axis].scale) {
-      position += source(axis, rest % result.shape()[axis].scale);
+    for (std::size_t axis = result.rank(); axis-- > 0; rest /= scale_of(result.shape()[axis])) {
+      position += source(axis, rest % scale_of(result.shape()[axis]));
     }
     elements[i] = position >= 0 && position < std::ssize(x.elements()) ? element_at(x, position) : outside;
   }
@@ -85,7 +85,7 @@ inline Tensor repeated(const Tensor& x, const Tensor& result) {
   const Axes strides = strides_of(x);
   const std::size_t added = result.rank() - x.rank();
   return rearranged(x, result, [&](std::size_t axis, i64 index) {
-    return axis < added ? 0 : index % x.shape()[axis - added].scale * strides[axis - added];
+    return axis < added ? 0 : index % scale_of(x.shape()[axis - added]) * strides[axis - added];
   });
 }
 
@@ -110,7 +110,7 @@ inline Tensor sliced(const Tensor& x, std::size_t axis, const Dim& first, const 
   if (!x.has_elements() || !is_constant(first) || !is_constant(step)) return result;
   const Axes strides = strides_of(x);
   return rearranged(x, result, [&](std::size_t at, i64 index) {
-    return (at == axis ? first.scale + index * step.scale : index) * strides[at];
+    return (at == axis ? scale_of(first) + index * scale_of(step) : index) * strides[at];
   });
 }
 
@@ -119,12 +119,12 @@ inline Tensor padded(const Tensor& x, const Dims& before, const Element& value, 
   if (!x.has_elements()) return result;
   constexpr i64 far_outside = i64{1} << 32;
   for (const Dim& amount : before) {
-    if (!is_constant(amount) || magnitude(amount.scale) > max_tracked_elements) return result;
+    if (!is_constant(amount) || magnitude(scale_of(amount)) > max_tracked_elements) return result;
   }
   const Axes strides = strides_of(x);
   const auto source = [&](std::size_t axis, i64 index) {
-    index -= before[axis].scale;
-    return index < 0 || index >= x.shape()[axis].scale ? far_outside : index * strides[axis];
+    index -= scale_of(before[axis]);
+    return index < 0 || index >= scale_of(x.shape()[axis]) ? far_outside : index * strides[axis];
   };
   return rearranged(x, result, source, value);
 }
@@ -133,7 +133,7 @@ inline Tensor padded(const Tensor& x, const Dims& before, const Element& value, 
 inline Dim picked_position(Context& context, const Element& index, const Dim& size) {
   if (!index.is_integer()) return unnamed_size();
   const Dim& value = index.integer();
-  if (is_constant(value)) return value.scale < 0 ? value + size : value;
+  if (is_constant(value)) return scale_of(value) < 0 ? value + size : value;
   return context.holds(ge(value, 0)) ? value : value % size;
 }
 
@@ -146,7 +146,7 @@ inline Tensor gathered(Context& context, const Tensor& x, const Tensor& indices,
   const Dim inner = product_of(x.shape().dims(), axis + 1, x.rank());
   if (!is_constant(inner)) return result;
   const Dim& size = x.shape()[axis];
-  const auto width = static_cast<std::size_t>(inner.scale);
+  const auto width = static_cast<std::size_t>(scale_of(inner));
   const std::span<const Element> picks = indices.elements();
   Elements elements(*count);
   for (std::size_t i = 0; i < *count; ++i) {
@@ -171,7 +171,7 @@ inline Tensor concatenated(std::span<const Tensor* const> parts, std::size_t axi
     for (const Tensor* part : parts) {
       const Dim& size = part->shape()[axis];
       if (!is_constant(size)) return result;
-      const std::size_t width = static_cast<std::size_t>(size.scale) * inner;
+      const std::size_t width = static_cast<std::size_t>(scale_of(size)) * inner;
       for (std::size_t i = 0; i < width; ++i) elements.push_back(element_at(*part, row * width + i));
     }
   }
@@ -181,7 +181,7 @@ inline Tensor concatenated(std::span<const Tensor* const> parts, std::size_t axi
 /// The row-major positions in `x` that each row of coordinates addresses, in order; none unless all are known.
 inline std::optional<Axes> positions_by_coordinates(const Tensor& x, const Tensor& coordinates) {
   if (!x.small_count() || !coordinates.has_elements() || coordinates.rank() == 0) return {};
-  const auto depth = static_cast<std::size_t>(coordinates.shape().dims().back().scale);
+  const auto depth = static_cast<std::size_t>(scale_of(coordinates.shape().dims().back()));
   if (depth == 0 || depth > x.rank()) return {};
   const Axes strides = strides_of(x);
   Axes positions;
@@ -189,10 +189,10 @@ inline std::optional<Axes> positions_by_coordinates(const Tensor& x, const Tenso
     i64 start = 0;
     for (std::size_t axis = 0; axis < depth; ++axis) {
       const Element& index = coordinates.elements()[row + axis];
-      const i64 size = x.shape()[axis].scale;
+      const i64 size = scale_of(x.shape()[axis]);
       if (!index.is_integer() || !is_constant(index.integer())) return {};
-      if (index.integer().scale < -size || index.integer().scale >= size) return {};
-      start += (index.integer().scale + size) % size * strides[axis];
+      if (scale_of(index.integer()) < -size || scale_of(index.integer()) >= size) return {};
+      start += (scale_of(index.integer()) + size) % size * strides[axis];
     }
     for (i64 i = 0; i < strides[depth - 1]; ++i) positions.push_back(start + i);
     if (positions.size() > max_tracked_elements) return {};
@@ -206,8 +206,8 @@ inline std::optional<Axes> positions_along(const Tensor& x, const Tensor& indice
   Elements coordinates(indices.elements().size() * x.rank());
   for (std::size_t i = 0; i < indices.elements().size(); ++i) {
     i64 rest = static_cast<i64>(i);
-    for (std::size_t at = x.rank(); at-- > 0; rest /= indices.shape()[at].scale) {
-      coordinates[i * x.rank() + at] = at == axis ? indices.elements()[i] : Dim(rest % indices.shape()[at].scale);
+    for (std::size_t at = x.rank(); at-- > 0; rest /= scale_of(indices.shape()[at])) {
+      coordinates[i * x.rank() + at] = at == axis ? indices.elements()[i] : Dim(rest % scale_of(indices.shape()[at]));
     }
   }
   return positions_by_coordinates(x, {DType::int64, Dims{indices.elements().size(), x.rank()}, std::move(coordinates)});

@@ -58,7 +58,7 @@ class Tensor {
   Tensor(DType dtype, Shape shape, Elements elements) : Tensor(dtype, std::move(shape)) { track(std::move(elements)); }
 
   /// A tensor of rank 0, or of rank 1, with these elements.
-  static Tensor scalar(DType dtype, const Element& element) { return {dtype, Shape(), Elements(1, element)}; }
+  static Tensor scalar(DType dtype, const Element& element) { return Tensor(dtype, Shape()).with_element(element); }
   static Tensor vector(DType dtype, Elements elements) {
     Tensor result(dtype);
     result.shape_ = vector_shape(elements.size());
@@ -99,8 +99,8 @@ class Tensor {
     if (!has_rank()) return std::nullopt;
     std::size_t count = 1;
     for (const Dim& dim : *shape_) {
-      if (!is_constant(dim) || dim.scale < 0) return std::nullopt;
-      const auto size = static_cast<std::size_t>(dim.scale);
+      if (!is_constant(dim) || detail::scale_of(dim) < 0) return std::nullopt;
+      const auto size = static_cast<std::size_t>(detail::scale_of(dim));
       count = count * (size > max_tracked_elements ? max_tracked_elements + 1 : size);
       if (count > max_tracked_elements) count = max_tracked_elements + 1;
     }
@@ -162,6 +162,15 @@ class Tensor {
     result.track(std::move(elements));
     return result;
   }
+  /// The same for a tensor of one element.
+  [[nodiscard]] Tensor with_element(const Element& only) const {
+    const Elements* const shared = shared_elements(only);
+    if (shared == nullptr || small_count() != 1U) return with_elements(Elements(1, only));
+    Tensor result = like(dtype_);
+    result.contents_ = {std::shared_ptr<const void>(), shared};
+    result.form_ = Form::tracked;
+    return result;
+  }
   /// The same type and shape, where element i is `first + i*step`.
   [[nodiscard]] Tensor with_progression(detail::Progression progression) const {
     Tensor result = like(dtype_);
@@ -213,10 +222,25 @@ class Tensor {
   }
   static SharedShape share_shape(Shape&& shape) {
     if (shape.rank() == 0) return {SharedShape(), small_shapes().data()};
-    if (shape.rank() == 1 && is_constant(shape[0]) && shape[0].scale >= 0) {
-      return vector_shape(static_cast<std::size_t>(shape[0].scale));
+    if (shape.rank() == 1 && is_constant(shape[0]) && detail::scale_of(shape[0]) >= 0) {
+      return vector_shape(static_cast<std::size_t>(detail::scale_of(shape[0])));
     }
     return std::make_shared<const Shape>(std::move(shape));
+  }
+
+  // Likewise most tracked tensors hold one small integer: an axis, an index or a fixed size.
+  static constexpr std::int64_t least_shared_integer = -4;
+  static constexpr std::size_t shared_integers = 69;
+  static const Elements* shared_elements(const Element& only) {
+    static const auto lists = [] {
+      std::array<Elements, shared_integers> made;
+      for (std::size_t i = 0; i < made.size(); ++i) made[i] = {Dim(i) + least_shared_integer};
+      return made;
+    }();
+    if (!only.is_integer() || !is_constant(only.integer())) return nullptr;
+    const auto index =
+        static_cast<std::size_t>(constant_value(only.integer())) - static_cast<std::size_t>(least_shared_integer);
+    return index < lists.size() ? &lists[index] : nullptr;
   }
 
   void track(Elements&& elements) {

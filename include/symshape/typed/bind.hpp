@@ -72,8 +72,8 @@ struct ValueCollector {
   constexpr void add(std::string_view name, const Dim& value) {
     const i64* const earlier = bindings.find(name);
     if (!is_valid(value)) conflicts.push_back({ge(value, 0), {&fault::size_overflows}});
-    if (earlier == nullptr) return bindings.set(name, value.scale);
-    if (*earlier != value.scale) {
+    if (earlier == nullptr) return bindings.set(name, scale_of(value));
+    if (*earlier != scale_of(value)) {
       conflicts.push_back({eq(copied_symbol(name, true), value), {&fault::bind_name_has_two_values}});
     }
   }
@@ -204,7 +204,7 @@ constexpr Dim extent(const Shape& shape) {
 /// The same as an integer, for a shape that `bind` has made.
 template <std::int64_t Axis, class Index>
 constexpr Index extent(const BoundShape<Index>& shape) {
-  return static_cast<Index>(symshape::extent<Axis>(static_cast<const Shape&>(shape)).scale);
+  return static_cast<Index>(detail::scale_of(symshape::extent<Axis>(static_cast<const Shape&>(shape))));
 }
 
 /// What `bind` has yet to check.

@@ -65,8 +65,8 @@ struct Compound {
     Dim* operand = operands.begin();
     ((*operand++ = Operands::lower(slots)), ...);
     if constexpr (K == Kind::mul) {
-      if (operands[0].node == nullptr) {
-        const i64 coefficient = operands[0].scale;
+      if (node_of(operands[0]) == nullptr) {
+        const i64 coefficient = scale_of(operands[0]);
         operands.erase_at(0);
         return from_factors(static_cast<Dims&&>(operands), coefficient);
       }

@@ -36,19 +36,19 @@ class Planner {
 
   /// With `may_be_unsigned`, the value may reach 2^64 - 1.
   constexpr Range plan(std::uint32_t at, const Dim& dim, bool may_be_unsigned = false) {
-    if (dim.node == nullptr) {
-      writer_.put(at, Tag::integer, 0, dim.scale);
-      return {dim.scale, dim.scale};
+    if (node_of(dim) == nullptr) {
+      writer_.put(at, Tag::integer, 0, scale_of(dim));
+      return {scale_of(dim), scale_of(dim)};
     }
     const Kind operation = kind(dim);
     Range range{i64_min, i64_max};
     Dim shifted;
     if (operation == Kind::symbol) {
       writer_.put(at, Tag::load, 0, static_cast<i64>(position_among(keys_, dim)));
-    } else if (operation == Kind::add && shift_numerator(dim.node->operands, shifted)) {
-      range = plan_division(at, Kind::floor_div, shifted, dim.node->operands[0].node->operands[1]);
+    } else if (operation == Kind::add && shift_numerator(node_of(dim)->operands, shifted)) {
+      range = plan_division(at, Kind::floor_div, shifted, node_of(node_of(dim)->operands[0])->operands[1]);
     } else if (operation == Kind::floor_div || operation == Kind::mod) {
-      range = plan_division(at, operation, dim.node->operands[0], dim.node->operands[1]);
+      range = plan_division(at, operation, node_of(dim)->operands[0], node_of(dim)->operands[1]);
     } else {
       const Dims parts = operands(dim);
       range = plan_chain(at, operation, parts, parts.size(), may_be_unsigned);
@@ -74,12 +74,12 @@ class Planner {
 
   /// `(H + 7)//8 - 2` takes one instruction less as `(H - 9)//8`, where H is at least 9. Neither form can overflow.
   constexpr bool shift_numerator(const Dims& terms, Dim& shifted) {
-    if (terms.size() != 2 || !is(terms[0], Kind::floor_div) || terms[1].node != nullptr || terms[1].scale > 0)
+    if (terms.size() != 2 || !is(terms[0], Kind::floor_div) || node_of(terms[1]) != nullptr || scale_of(terms[1]) > 0)
       return false;
-    const Dims& division = terms[0].node->operands;
-    if (division[1].node != nullptr || !is(division[0] - constant_term(division[0]), Kind::symbol)) return false;
+    const Dims& division = node_of(terms[0])->operands;
+    if (node_of(division[1]) != nullptr || !is(division[0] - constant_term(division[0]), Kind::symbol)) return false;
     shifted = division[0] + division[1] * terms[1];
-    return division[1].scale > 0 && bounds_of(division[0]).low >= 0 && is_valid(shifted) && is_at_least(shifted, 0);
+    return scale_of(division[1]) > 0 && bounds_of(division[0]).low >= 0 && is_valid(shifted) && is_at_least(shifted, 0);
   }
 
   constexpr void plan_parts(std::uint32_t at, const Claim& claim, std::size_t count) {

@@ -8,7 +8,7 @@
 
 namespace symshape::detail {
 
-constexpr bool is_bare_name(const Dim& dim) { return is(dim, Kind::symbol) && !is_placeholder(dim.node); }
+constexpr bool is_bare_name(const Dim& dim) { return is(dim, Kind::symbol) && !is_placeholder(node_of(dim)); }
 
 /// Whether the claim is an equality or a broadcast between two bare names, which the author probably meant to differ.
 constexpr bool ties_names(const Claim& claim) {
@@ -24,7 +24,7 @@ constexpr void write_refusal(TapeWriter& writer, const Fact& error) {
   const Dim zero;
   const Dim& broken = is_invalid(shown.left) ? shown.left : shown.right;
   const bool is_broken = is_invalid(broken);
-  const Fault* const fault = is_broken ? fault_of(broken.node->defect) : error.origin.fault;
+  const Fault* const fault = is_broken ? fault_of(node_of(broken)->defect) : error.origin.fault;
   const std::uint32_t first = writer.put(0, Tag::refusal, 2, error.origin.axis, fault);
   writer.write(first, is_broken ? zero : shown.left);
   writer.write(first + 1, is_broken ? zero : shown.right);
@@ -126,8 +126,8 @@ class Settlement {
   constexpr Dim keep(const Dim& dim, Storage& storage) const {
     Vector<Replacement> renumbering;
     for (const Dim& symbol : free_symbols(dim)) {
-      if (!is_placeholder(symbol.node) && !keys_.contains(symbol)) continue;
-      const Dim key = storage.key_for(symbol, symbol.node->is_signed);
+      if (!is_placeholder(node_of(symbol)) && !keys_.contains(symbol)) continue;
+      const Dim key = storage.key_for(symbol, node_of(symbol)->is_signed);
       if (key != symbol) renumbering.push_back({symbol, key});
     }
     if (renumbering.empty()) return dim;
@@ -137,7 +137,7 @@ class Settlement {
   constexpr void write_output(TapeWriter& writer, std::uint32_t at, Dims sizes) {
     Storage storage;
     for (Dim& size : sizes) {
-      if (size.node == nullptr) continue;
+      if (node_of(size) == nullptr) continue;
       Content content;
       scan(size, content);
       if (!content.has_unbound && (content.has_placeholder || stores_every_extent_)) {

@@ -51,8 +51,8 @@ inline constexpr u64 first_placeholder_number = 1'000'000;
 
 constexpr Dim placeholder(std::size_t index, bool is_signed) {
   Dim symbol = numbered_symbol("$", first_placeholder_number + index);
-  symbol.node->is_signed = is_signed;
-  if (is_signed) symbol.node->bounds.low = i64_min;
+  node_of(symbol)->is_signed = is_signed;
+  if (is_signed) node_of(symbol)->bounds.low = i64_min;
   return symbol;
 }
 
@@ -93,15 +93,15 @@ struct TapeWriter {
   }
 
   constexpr void write(std::uint32_t at, const Dim& dim) {
-    if (dim.node == nullptr) {
-      put(at, Tag::integer, 0, dim.scale);
-    } else if (dim.scale == 1) {
-      write(at, dim.node);
+    if (node_of(dim) == nullptr) {
+      put(at, Tag::integer, 0, scale_of(dim));
+    } else if (scale_of(dim) == 1) {
+      write(at, node_of(dim));
     } else {
-      const auto degree = static_cast<std::uint32_t>(degree_of(dim.node));
+      const auto degree = static_cast<std::uint32_t>(degree_of(node_of(dim)));
       const std::uint32_t first = put(at, Tag::mul, degree + 1);
-      put(first, Tag::integer, 0, dim.scale);
-      for (std::uint32_t i = 0; i < degree; ++i) write(first + 1 + i, factor_of(dim.node, i));
+      put(first, Tag::integer, 0, scale_of(dim));
+      for (std::uint32_t i = 0; i < degree; ++i) write(first + 1 + i, factor_of(node_of(dim), i));
     }
   }
 

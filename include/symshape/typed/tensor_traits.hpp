@@ -25,7 +25,7 @@ struct TensorTraits<List> {
 template <std::derived_from<Shape> S>
 struct TensorTraits<S> {
   static constexpr std::size_t rank(const Shape& shape) { return shape.rank(); }
-  static constexpr std::int64_t extent(const Shape& shape, std::size_t axis) { return shape[axis].scale; }
+  static constexpr std::int64_t extent(const Shape& shape, std::size_t axis) { return detail::scale_of(shape[axis]); }
 };
 
 namespace detail {

@@ -79,8 +79,8 @@ struct TreeCall {
       return argument;
     } else {
       const Dim dim = argument;
-      if (dim.node != nullptr) context.fail(fault::attribute_is_not_constant, dim, 0);
-      return static_cast<Parameter>(dim.scale);
+      if (node_of(dim) != nullptr) context.fail(fault::attribute_is_not_constant, dim, 0);
+      return static_cast<Parameter>(scale_of(dim));
     }
   }
 

@@ -83,7 +83,7 @@ class NodeMaker {
 };
 
 bool has_sound_sizes(const Tensor& tensor) {
-  const auto is_size = [](const Dim& dim) { return is_valid(dim) && (!is_constant(dim) || dim.scale >= 0); };
+  const auto is_size = [](const Dim& dim) { return is_valid(dim) && (!is_constant(dim) || constant_value(dim) >= 0); };
   return std::all_of(tensor.shape().begin(), tensor.shape().end(), is_size);
 }
 

@@ -55,9 +55,10 @@ class GraphReader {
   /// The name is good until the next call.
   Op op_of(std::string_view domain, std::string_view type, std::string_view overload) {
     domain = own_domain(domain);
-    const auto opset = opsets_.find(domain);
+    // The default domain sorts first.
+    const auto opset = domain.empty() ? opsets_.begin() : opsets_.find(domain);
     Op op{type};
-    if (opset != opsets_.end()) op.version = opset->second;
+    if (opset != opsets_.end() && opset->first.size() == domain.size()) op.version = opset->second;
     if (domain.empty() && overload.empty()) return op;
     op_name_.assign(domain).append(domain.empty() ? "" : ".").append(type);
     op.name = op_name_.append(overload.empty() ? "" : ":").append(overload);

@@ -98,12 +98,14 @@ inline Tensor read_tensor(std::string_view encoded) {
   if (raw.empty()) return tensor.with_elements(most_tracked(dtype) != 0 ? listed_elements(encoded, dtype) : Elements());
   const auto width = static_cast<std::size_t>(bits_of(dtype) / 8);
   if (raw.size() != *count * width) return tensor;
-  Elements elements(*count);
-  for (std::size_t i = 0; i < *count; ++i) {
+  const auto element = [&](std::size_t i) {
     u64 bits = 0;
     std::memcpy(&bits, &raw[i * width], width);
-    elements[i] = element_of(dtype, bits);
-  }
+    return element_of(dtype, bits);
+  };
+  if (*count == 1) return tensor.with_element(element(0));
+  Elements elements(*count);
+  for (std::size_t i = 0; i < *count; ++i) elements[i] = element(i);
   return tensor.with_elements(std::move(elements));
 }
 

@@ -92,7 +92,7 @@ class TypeWriter {
     }
     std::string result = without_fields(old, {type_field::dim_value, type_field::dim_param});
     if (is_constant(size)) {
-      protozero::pbf_writer(result).add_int64(number_of(type_field::dim_value), size.scale);
+      protozero::pbf_writer(result).add_int64(number_of(type_field::dim_value), scale_of(size));
       return result;
     }
     std::string text = to_string(size);

@@ -72,7 +72,7 @@ inline Tensor tensor_type(const Json& type) {
   Dims dims;
   for (const Json& size : items_of(parts.at(1))) {
     dims.push_back(integer_of(size));
-    if (dims.back().scale < 0) dims.back() = unnamed_size();
+    if (scale_of(dims.back()) < 0) dims.back() = unnamed_size();
   }
   return {element_type(parts.at(0)), std::move(dims)};
 }

@@ -55,7 +55,7 @@ struct Invariants {
   Dim trip;
 
   [[nodiscard]] Dim size(const Dim& guess, const Dim& /*same*/) const {
-    return mentions(guess, trip.node) ? unnamed_size() : guess;
+    return mentions(guess, node_of(trip)) ? unnamed_size() : guess;
   }
   [[nodiscard]] static Dim item_size(const Dim& guess, const Dim& /*same*/) { return guess; }
   [[nodiscard]] Element element(const Element& guess, const Element& /*same*/) const {
@@ -89,7 +89,7 @@ struct Instance {
 /// steadily with `trip`. Where it does not depend on `trip`, the count is 0 or `forever`.
 inline Dim trips_while(Context& context, const Claim& claim, const Dim& trip, const Dim& forever) {
   bool varies = false;
-  for_each_operand(claim, [&](const Dim& operand) { varies = varies || mentions(operand, trip.node); });
+  for_each_operand(claim, [&](const Dim& operand) { varies = varies || mentions(operand, node_of(trip)); });
   if (!varies) return size_if(context, claim, forever, 0);
   if (claim.relation == Relation::all) {
     Dim count = trips_while(context, claim.parts[0], trip, forever);

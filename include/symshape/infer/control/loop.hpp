@@ -75,7 +75,7 @@ class LoopAnalysis {
   std::optional<LoopResult> unroll() {
     constexpr i64 endless = INT32_MAX;
     const Dim limit = loop_.most_trips.value_or(endless);
-    if (!is_constant(limit) || (limit.scale > max_unrolled_trips && limit.scale < endless)) return std::nullopt;
+    if (!is_constant(limit) || (scale_of(limit) > max_unrolled_trips && scale_of(limit) < endless)) return std::nullopt;
     if (verdict_of(context_, runs_) != proved) return std::nullopt;
     Region attempt(call_.findings(), {});
     LoopResult result{0, loop_.state, {}, {}};

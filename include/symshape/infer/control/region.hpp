@@ -14,7 +14,7 @@ namespace symshape::detail {
 /// Tells the fresh symbols that are made after this point from all others.
 class Watermark {
  public:
-  explicit Watermark(Context& context) : first_(number_of(*context.fresh_size().node)) {}
+  explicit Watermark(Context& context) : first_(number_of(*node_of(context.fresh_size()))) {}
 
   [[nodiscard]] bool is_later(const Dim& dim) const {
     bool found = !is_valid(dim);

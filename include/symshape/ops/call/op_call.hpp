@@ -274,7 +274,7 @@ inline std::optional<Axes> OpCall::constants(std::size_t index) const {
   for (std::size_t i = 0; i < values.size(); ++i) {
     const Element& element = tensor.elements()[i];
     if (!element.is_integer() || !is_constant(element.integer())) return std::nullopt;
-    values[i] = element.integer().scale;
+    values[i] = detail::scale_of(element.integer());
   }
   return values;
 }

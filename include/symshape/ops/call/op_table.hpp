@@ -20,7 +20,9 @@ class OpTable {
   using Entries = std::map<std::string, OpFunction, std::less<>>;  // From name to function.
 
   /// Adds the op, or replaces its function. One function serves every version of its op.
-  void add(std::string_view name, OpFunction function) { entries_[std::string(name)] = std::move(function); }
+  void add(std::string_view name, OpFunction function) {
+    entries_.insert_or_assign(std::string(name), std::move(function));
+  }
 
   /// The op's function, or null for an unknown op.
   [[nodiscard]] const OpFunction* find(std::string_view name) const {

@@ -13,7 +13,7 @@ inline bool comes_from_an_input(const OpCall& call, const Dim& dim) {
   for (std::size_t i = 0; i < most_inputs_searched; ++i) {
     if (!call.has_input(i)) continue;
     for (const Dim& other : call.input(i).shape()) {
-      if (other.node == dim.node) return true;
+      if (node_of(other) == node_of(dim)) return true;
     }
   }
   return false;
@@ -31,12 +31,12 @@ inline void tidy_shape(OpCall& call, Tensor& output) {
   for (std::size_t axis = 0; axis < shape.rank(); ++axis) {
     const Dim& dim = shape[axis];
     if (is_constant(dim)) {
-      if (dim.scale < 0) call.context().fail(fault::result_size_is_negative, dim, 0, static_cast<i64>(axis));
+      if (scale_of(dim) < 0) call.context().fail(fault::result_size_is_negative, dim, 0, static_cast<i64>(axis));
       continue;
     }
-    if (dim.node->kind == Kind::symbol || comes_from_an_input(call, dim)) continue;
-    Dim simple = is_valid(dim) ? call.context().simplify(dim) : call.lost_size(describe(dim.node->defect));
-    if (!is_valid(simple) || (simple.node == dim.node && simple.scale == dim.scale)) continue;
+    if (node_of(dim)->kind == Kind::symbol || comes_from_an_input(call, dim)) continue;
+    Dim simple = is_valid(dim) ? call.context().simplify(dim) : call.lost_size(describe(node_of(dim)->defect));
+    if (!is_valid(simple) || (node_of(simple) == node_of(dim) && scale_of(simple) == scale_of(dim))) continue;
     if (tidied.empty()) tidied = shape.dims();
     tidied[axis] = std::move(simple);
   }

@@ -44,6 +44,7 @@ class Values {
 
   /// All of them, if they are constant integers. Records nothing.
   [[nodiscard]] std::optional<Axes> constants() const {
+    if (node_ != nullptr && !tensor().is_sequence()) return node_->constants(slot_);
     const std::optional<std::size_t> length = count();
     Axes values(length.value_or(0));
     for (std::size_t i = 0; i < values.size(); ++i) {

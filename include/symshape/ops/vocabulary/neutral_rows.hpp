@@ -21,8 +21,10 @@ struct Transfer {
 
   void infer(OpCall& call) const {
     Dims dims = call.shape(0).dims();
-    for (std::size_t i = 0; i < axes.size() && i < sizes.size(); ++i)
-      dims[axis_index(call, axes[i], dims.size())] = sizes[i];
+    for (std::size_t i = 0, axis = 0; i < axes.size() && i < sizes.size(); ++i) {
+      if (resolve_axis(call.context(), axes[i], dims.size(), fault::operation_axis_out_of_range, axis))
+        dims[axis] = sizes[i];
+    }
     call.set_shape(0, std::move(dims));
   }
 };

@@ -125,7 +125,7 @@ class NestBuilder {
     if (found != buffers_.end() && found->second < kernel_.input_count + kernel_.output_count) return true;
     if (uses.empty() || step.data_inputs == 0) return false;
     const auto is_long = [](const Dim& position) {
-      return !is_constant(position) && position.node->tree_size > longest_index;
+      return !is_constant(position) && node_of(position)->tree_size > longest_index;
     };
     return step.family == Family::reduce || uses.size() > most_repeats ||
            std::any_of(uses.begin(), uses.end(), [&](const Use& use) {
@@ -187,7 +187,7 @@ class NestBuilder {
 
   void append(Use& use, Kernel::Statement statement) {
     if (!is_valid(statement.index))
-      raise(std::string("cannot lower an index: ") + describe(statement.index.node->defect));
+      raise(std::string("cannot lower an index: ") + describe(node_of(statement.index)->defect));
     use.statement = nests_[use.nest].body.size();
     nests_[use.nest].body.push_back(std::move(statement));
   }

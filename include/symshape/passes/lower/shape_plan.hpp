@@ -142,7 +142,7 @@ class ShapePlan {
       Slot slot = is_constant(dim) ? new_slot(constant_value(dim)) : undetermined;
       const Dims parts = operands(dim);
       // A product's coefficient comes last, so that `2*B*T` and `3*B*T` share `B*T`.
-      const std::size_t shift = dim.scale != 1 ? 1 : 0;
+      const std::size_t shift = detail::scale_of(dim) != 1 ? 1 : 0;
       for (std::size_t i = 0; i < parts.size(); ++i) {
         const Slot part = slot_of(parts[(i + shift) % parts.size()]);
         slot = i == 0 ? part : emit(kind(dim), Relation::all, slot, part);
