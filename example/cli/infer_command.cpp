@@ -31,11 +31,47 @@ bool is_resolved(const Session& session) {
   return true;
 }
 
+/// Whether the inputs now accept less than the file declares, or have lost a name.
+bool narrows_inputs(const Session& session) {
+  const Inference& inference = session.inference();
+  for (const ValueIndex input : session.graph().block().inputs) {
+    const auto plain = [](const Tensor& tensor) { return tensor.is_sequence() ? tensor.item() : tensor; };
+    const Tensor declared = plain(session.graph().declared(input).decode());
+    const Tensor now = plain(inference[input]);
+    if (declared.has_rank() && declared.rank() != now.rank()) return true;
+    for (std::size_t axis = 0; axis < declared.rank(); ++axis) {
+      const Dim& size = declared.shape()[axis];
+      const bool is_named = is_valid(size) && !detail::is_placeholder(symbol_name(size));
+      if (is_named ? inference.symbols().translate(size) != now.shape()[axis] : is_constant(now.shape()[axis]))
+        return true;
+    }
+  }
+  return false;
+}
+
+/// Throws, before anything is written, if an output would destroy an input or the other output.
+void protect_inputs(const Session& session, const InferOptions& options) {
+  for (const std::string& path : {options.output, options.saved}) {
+    if (path.empty()) continue;
+    for (const std::string& file : session.model().weight_files()) {
+      detail::protect_file(file, "a file of the model's weights", path);
+    }
+  }
+  if (!options.saved.empty()) detail::protect_file(options.model.path, "the model", options.saved);
+  if (options.output.empty()) return;
+  if (!options.saved.empty()) detail::protect_file(options.output, "named by both -o and --save", options.saved);
+  if (narrows_inputs(session)) {
+    detail::protect_file(options.model.path, "the model, which would lose input sizes to --bind or --input",
+                         options.output);
+  }
+}
+
 }  // namespace
 
 int run_infer(const InferOptions& options) {
   constexpr int timed_runs = 5;
   Session session(options.model);
+  protect_inputs(session, options);
   for (int run = 1; options.time && run < timed_runs; ++run) {
     const Session again(options.model);
     session.read_ms = std::min(session.read_ms, again.read_ms);

@@ -1,10 +1,15 @@
 // An application that feeds a model. infer_test.py writes the two headers with `symshape emit`.
+#include <cerrno>
+#include <csignal>
+
 #include "odd.hpp"
 #include "stft_frontend.hpp"
 
 namespace ss = symshape;
 
 static_assert(ss::rank(odd::outputs::d0) == 2);
+static_assert(odd::inputs::SIGINT_ == ss::shape(odd::sizes::EINVAL_, odd::sizes::SEQ));
+static_assert(EINVAL > 0);
 
 int main() {
   // [emitted]

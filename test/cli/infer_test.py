@@ -214,6 +214,7 @@ class Command(OnnxCase):
 
     def test_an_emitted_header_is_compiled_and_used(self):
         inputs = [tensor(ODD_NAME, [ODD_NAME, "int"]), tensor("class", ["ss", "int"]), tensor("unranked", None)]
+        inputs.append(tensor("SIGINT", ["EINVAL", "SEQ"]))
         nodes = [helper.make_node("Add", [ODD_NAME, "class"], ["0"]), helper.make_node("NonZero", ["0"], ["_Found"])]
         odd = model_of(nodes, inputs, [tensor("0", None), tensor("_Found", None)])
         (self.folder / "odd.hpp").write_text(self.run_on(odd, "--namespace", "odd", verb="emit").stdout)

@@ -70,6 +70,12 @@ class Limits(OnnxCase):
             graph = field(1, field(4, b"If") + field(5, field(1, b"then_branch") + field(6, graph)))
         self.refused("limit of 100", b"\x08\x0a" + field(7, graph))
 
+    def test_call_depth(self):
+        text = (
+            """g (float[N] x) => (y) {y = my.F(x)} <domain: "my", opset_import: ["my": 1]> F (a) => (b) {b = my.F(a)}"""
+        )
+        self.assertIn("limit of 100", self.run_on(text, "--strict", status=3).stdout)
+
     def test_tracked_elements(self):
         doubling = repeated(50, "Concat", "vv", [], initializer=[integers("v0", [1, 2])], attributes={"axis": 0})
         self.assertEqual(self.shapes(doubling)["v50"], [2**51])

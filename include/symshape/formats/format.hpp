@@ -17,6 +17,8 @@ class ModelFile {
   virtual ~ModelFile() = default;
 
   virtual Graph& graph() = 0;
+  /// The paths of the files that hold its weights, whether or not they are there.
+  [[nodiscard]] virtual std::vector<std::string> weight_files() const = 0;
   /// Writes the model with the inferred shapes, and returns any warnings.
   [[nodiscard]] virtual std::vector<std::string> save(const Inference& inference, const std::string& path) const = 0;
 };

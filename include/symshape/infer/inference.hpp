@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include <symshape/infer/deferred.hpp>
 #include <symshape/infer/input_symbols.hpp>
 #include <symshape/ir/traverse.hpp>
 #include <symshape/ops/call/run_op.hpp>
@@ -45,7 +46,10 @@ class Inference final : private detail::BlockRunner {
 
   /// Infers every node of the main block, and those of its blocks.
   void run() {
+    may_defer_ = true;
     run_block(BlockIndex::main);
+    may_defer_ = false;
+    deferred_.drop_elements(context(), tensors_);
     simplify_results();
   }
   /// Infers one node from what is known of its inputs, again if need be. It may have been added since the last call.
@@ -119,6 +123,8 @@ class Inference final : private detail::BlockRunner {
   void simplify_results();
   [[nodiscard]] Vector<Fact> reduced(const Vector<Fact>& claims) const;
   void infer_node(NodeIndex node);
+  void pass_on_deferred(NodeIndex node, Vector<Fact>& claims, bool added_needs);
+  void trace_unread(NodeIndex node, std::size_t earlier_losses);
   void infer_unknown(OpCall& call);
   void call_function(OpCall& call, const Function& function);
   std::span<const Attribute> resolve_references(std::span<const Attribute> attributes, Frame& frame) const;
@@ -139,6 +145,9 @@ class Inference final : private detail::BlockRunner {
   std::deque<Frame> frames_;
   std::unordered_map<std::string, Dim> declared_sizes_;  // Symbols for the other names in trusted types.
   std::span<const Attribute> arguments_;                 // Of the function that is being called.
+  detail::DeferredAssumptions deferred_;
+  std::unordered_map<ValueIndex, ValueIndex> unread_;  // For a value, the unread constant that it comes from.
+  bool may_defer_ = false;
   std::size_t depth_ = 0;
   std::size_t visits_ = 0;
   bool trust_declared_;

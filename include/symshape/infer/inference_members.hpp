@@ -3,6 +3,7 @@
 
 #include <symshape/infer/inference.hpp>
 
+// NOLINTBEGIN(misc-definitions-in-headers): they are inline, except in the one unit that is the shared core.
 namespace symshape {
 
 SYMSHAPE_CORE Inference::Inference(const Graph& graph, const OpTable& table, const InferenceOptions& options)
@@ -42,11 +43,12 @@ SYMSHAPE_CORE void Inference::set_inputs(const InferenceOptions& options) {
   for (const InputSymbol& symbol : symbols_.list()) context().reserve_name(symbol_name(symbol.symbol));
   for (const Bindings::Entry& entry : options.bindings.entries()) {
     const std::string_view name = symbol_name(entry.symbol);
-    const InputSymbol* const symbol = &symbols_[name];
-    if (entry.value < 0) detail::raise(detail::quoted(name) + " is a size and cannot be negative");
-    const std::int64_t* const earlier = bindings_.find(symbol_name(symbol->symbol));
-    if (earlier != nullptr && *earlier != entry.value) detail::raise(detail::quoted(name) + " is bound twice");
-    bindings_.set(symbol_name(symbol->symbol), entry.value);
+    for (const Dim& symbol : symbols_.all_named(name)) {
+      if (entry.value < 0) detail::raise(detail::quoted(name) + " is a size and cannot be negative");
+      const std::int64_t* const earlier = bindings_.find(symbol_name(symbol));
+      if (earlier != nullptr && *earlier != entry.value) detail::raise(detail::quoted(name) + " is bound twice");
+      bindings_.set(symbol_name(symbol), entry.value);
+    }
   }
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     Tensor& tensor = tensors_[position_of(inputs[i])];
@@ -117,7 +119,9 @@ SYMSHAPE_CORE void Inference::catch_up() {
     const Literal constant = graph_->constant(static_cast<ValueIndex>(position));
     if (constant.empty()) continue;
     tensors_[position] = constant.decode();
-    tensors_[position].set_is_data(!tensors_[position].knows_every_element());
+    Tensor& tensor = tensors_[position];
+    if (!tensor.has_elements()) tensor.set_is_data(true);
+    if (detail::is_unread(tensor)) unread_[static_cast<ValueIndex>(position)] = static_cast<ValueIndex>(position);
   }
   while (functions_.size() < graph_->ops().size()) {
     const OpFunction* const function = table_->find(graph_->ops()[functions_.size()].name);
@@ -181,7 +185,12 @@ SYMSHAPE_CORE std::vector<Tensor> Inference::run_block(BlockIndex block, std::sp
   context().set_node(static_cast<std::int32_t>(caller));
   std::vector<Tensor> outputs;
   outputs.reserve(body.outputs.size());
-  for (const ValueIndex output : body.outputs) outputs.push_back((*this)[output]);
+  Vector<Fact> claims;
+  for (const ValueIndex output : body.outputs) {
+    outputs.push_back((*this)[output]);
+    deferred_.collect(output, claims);
+  }
+  detail::DeferredAssumptions::assume(findings_, claims);
   return outputs;
 }
 
@@ -207,6 +216,14 @@ SYMSHAPE_CORE void Inference::infer_node(NodeIndex node) {
       depth_ > 0 ? resolve_references(graph_->attributes(node), frame) : graph_->attributes(node);
   OpCall call(findings_, {graph_->op(node), frame.inputs, attributes, frame.outputs, node, this});
   const Resolved& resolved = functions_[graph_->op_number(node)];
+  Vector<Fact> claims;
+  if (!deferred_.empty()) {
+    for (const ValueIndex input : graph_->inputs(node)) deferred_.collect(input, claims);
+  }
+  const std::size_t needs = context().requirements().size();
+  const std::size_t losses = findings_.losses.size();
+  findings_.only_computes = false;
+  findings_.deferred = may_defer_ && depth_ == 0 ? &claims : nullptr;
   ++depth_;
   if (resolved.is_unknown) {
     detail::run_op([this](OpCall& unknown_call) { infer_unknown(unknown_call); }, call);
@@ -216,6 +233,39 @@ SYMSHAPE_CORE void Inference::infer_node(NodeIndex node) {
   --depth_;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     if (outputs[i] != ValueIndex::none) tensors_[position_of(outputs[i])] = std::move(frame.outputs[i]);
+  }
+  if (!claims.empty()) pass_on_deferred(node, claims, context().requirements().size() != needs);
+  findings_.deferred = nullptr;
+  if (!unread_.empty() || frame.inputs.empty()) trace_unread(node, losses);
+}
+
+SYMSHAPE_CORE void Inference::pass_on_deferred(NodeIndex node, Vector<Fact>& claims, bool added_needs) {
+  if (!findings_.only_computes || findings_.deferred == nullptr || added_needs) {
+    return detail::DeferredAssumptions::assume(findings_, claims);
+  }
+  for (const ValueIndex output : graph_->outputs(node)) {
+    if (output == ValueIndex::none) continue;
+    const Tensor& tensor = (*this)[output];
+    if (tensor.has_elements() || tensor.progression() != nullptr || tensor.extremes() != nullptr)
+      deferred_.attach(output, claims);
+  }
+}
+
+SYMSHAPE_CORE void Inference::trace_unread(NodeIndex node, std::size_t earlier_losses) {
+  ValueIndex source = ValueIndex::none;
+  for (const ValueIndex input : graph_->inputs(node)) {
+    if (const auto found = unread_.find(input); found != unread_.end()) source = found->second;
+  }
+  for (const ValueIndex output : graph_->outputs(node)) {
+    if (output == ValueIndex::none) continue;
+    const Tensor& tensor = (*this)[output];
+    if (graph_->inputs(node).empty() && detail::is_unread(tensor)) unread_[output] = output;
+    if (source != ValueIndex::none && !tensor.is_data() && !tensor.knows_every_element()) unread_[output] = source;
+  }
+  for (std::size_t i = earlier_losses; source != ValueIndex::none && i < findings_.losses.size(); ++i) {
+    Loss& loss = findings_.losses[i];
+    if (loss.node != node || loss.depends_on_data) continue;
+    loss.why += ": the data of the constant " + detail::quoted(graph_->name(source)) + " could not be read";
   }
 }
 
@@ -281,3 +331,4 @@ SYMSHAPE_CORE void Inference::infer_unknown(OpCall& call) {
 }
 
 }  // namespace symshape
+// NOLINTEND(misc-definitions-in-headers)

@@ -41,6 +41,9 @@ inline bool is_plain_name(std::string_view name) {
   return is_identifier(name) && std::all_of(name.begin(), name.end(), is_ascii_name_letter) && !is_reserved_word(name);
 }
 
+/// What exporters write where they have no name. Two sizes that have it need not be equal.
+inline bool is_placeholder(std::string_view name) { return name == "None" || name == "-1" || name == "?"; }
+
 /// `batch size` gives `batch_size`.
 inline std::string plain_name(std::string_view name) {
   if (is_plain_name(name)) return std::string(name);
@@ -92,16 +95,20 @@ class InputSymbols {
       for (std::size_t i = 0; i < types.size(); ++i) {
         const ValueIndex input = graph.block().inputs[i];
         types[i] = map_sizes(types[i], [&](const Dim& dim, std::size_t axis) {
-          if (is_valid(dim)) {
+          const bool is_blank = is_valid(dim) && kind(dim) == Kind::symbol && is_placeholder(symbol_name(dim));
+          if (is_valid(dim) && !is_blank) {
             for_each_symbol(dim, [&](Node* symbol) {
               if (!plain_only || is_plain_name(name_of(*symbol))) declare(share(symbol), input, axis);
             });
             return plain_only ? dim : translate(dim);
           }
           // The items of a sequence need not agree.
-          if (plain_only || (types[i].is_sequence() && axis != max_rank)) return dim;
+          if (plain_only) return dim;
+          if (types[i].is_sequence() && axis != max_rank) return unnamed_size();
           const std::string suffix = axis == max_rank ? "_length" : "_dim" + std::to_string(axis);
-          return add({unused_symbol(std::string(graph.name(input)) + suffix), "", input, axis});
+          Dim symbol = add({unused_symbol(std::string(graph.name(input)) + suffix), "", input, axis});
+          if (is_blank) placeholders_.emplace_back(symbol_name(dim), symbol);
+          return symbol;
         });
       }
     }
@@ -124,6 +131,15 @@ class InputSymbols {
       known.append(i == 0 ? "; there are " : ", ") += i < most_listed ? symbol_name(symbols_[i].symbol) : "...";
     }
     raise("no input size is named " + quoted(name) + (known.empty() ? "; all are fixed" : known));
+  }
+
+  /// The same for a binding, where a placeholder, or its alias, stands for every size that has it.
+  [[nodiscard]] Dims all_named(std::string_view name) const {
+    Dims found;
+    for (const auto& [placeholder, symbol] : placeholders_) {
+      if (find(name) == nullptr && (name == placeholder || name == plain_name(placeholder))) found.push_back(symbol);
+    }
+    return found.empty() ? Dims{(*this)[name].symbol} : found;
   }
 
   /// A size from a declared type over these symbols; `unnamed_size()` if it has a name that no input has.
@@ -177,6 +193,7 @@ class InputSymbols {
   }
 
   std::deque<InputSymbol> symbols_;
+  std::vector<std::pair<std::string, Dim>> placeholders_;
   Index by_spelling_;
   Index by_symbol_;
   std::unordered_map<std::string, std::size_t> repeats_;

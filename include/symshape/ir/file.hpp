@@ -52,6 +52,26 @@ class Descriptor {
   raise(std::string("cannot ") + action + ' ' + path + ": " + std::generic_category().message(code));
 }
 
+/// With its last slash, so that a name can follow.
+inline std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
+
+/// Whether both paths lead to one file, by any links, or would once it is written.
+inline bool is_same_file(const std::string& a, const std::string& b) {
+  const auto is_same_entry = [](const std::string& one, const std::string& other) {
+    struct stat first {};
+    struct stat second {};
+    return ::stat(one.c_str(), &first) == 0 && ::stat(other.c_str(), &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+  };
+  const auto name_of = [](const std::string& path) { return path.substr(path.rfind('/') + 1); };
+  return is_same_entry(a, b) || (name_of(a) == name_of(b) && is_same_entry(folder_of(a) + '.', folder_of(b) + '.'));
+}
+
+/// Throws if writing `path` would replace `input`, which is described by `what`.
+inline void protect_file(const std::string& input, std::string_view what, const std::string& path) {
+  if (is_same_file(input, path)) raise("cannot write " + path + ": it is " + std::string(what));
+}
+
 /// Maps a regular file, so that the pages of large weights are never read. A pipe is read to its end.
 inline SharedBytes read_file(const std::string& path) {
   constexpr std::size_t longest_stream = std::size_t{1} << 31U;
@@ -80,8 +100,8 @@ inline void write_file(const std::string& path, std::span<const std::string_view
   struct stat old {};
   const bool exists = ::stat(path.c_str(), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) raise("cannot write " + path + ": it is not a regular file");
-  const std::string temporary = path.substr(0, path.rfind('/') + 1) + ".symshape-" + std::to_string(::getpid()) + '-' +
-                                std::to_string(next_id()) + ".tmp";
+  const std::string temporary =
+      folder_of(path) + ".symshape-" + std::to_string(::getpid()) + '-' + std::to_string(next_id()) + ".tmp";
   const Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (file.number < 0) raise_system_error("write", path, errno);
   bool is_good = !exists || ::fchmod(file.number, old.st_mode & 0777U) == 0;

@@ -55,7 +55,13 @@ namespace detail {
 
 /// Says that the names and attribute values handed to a graph outlive it, or are kept by `Graph::hold` or
 /// `Graph::keep`, so that they need no copy.
-inline constexpr struct Borrowed { } borrowed; }  // namespace detail
+inline constexpr struct Borrowed {
+} borrowed;
+
+/// Which graph it is, and how often it has changed. Declared types do not count, since a writer replaces them anyway.
+using Revision = std::pair<std::uint64_t, std::size_t>;
+
+}  // namespace detail
 
 /// Nodes, the values between them, and the blocks that order them, each referred to by an index. It holds no inferred
 /// shapes, and does not check the indices that it is given.
@@ -160,7 +166,10 @@ class Graph {
     blocks_[position_of(block)].outputs.push_back(value);
   }
   /// Sets what `constant` or `declared` gives. The literal's data is not copied, and must last as long as the graph.
-  void set_constant(ValueIndex value, Literal literal) { at(value).constant = add_literal(literal); }
+  void set_constant(ValueIndex value, Literal literal) {
+    at(value).constant = add_literal(literal);
+    ++other_edits_;
+  }
   void set_declared(ValueIndex value, Literal literal) { at(value).declared = add_literal(literal); }
 
   /// Adds a node. It becomes the producer of its outputs, so a replacement can take over those of a removed node.
@@ -177,6 +186,7 @@ class Graph {
   /// Defines the op `name` by a body, with defaults for its attributes.
   void add_function(std::string_view name, BlockIndex body, std::span<const Attribute> defaults = {}) {
     functions_[keep(name)] = {body, keep(defaults)};
+    ++other_edits_;
   }
 
   // Editing.
@@ -188,7 +198,11 @@ class Graph {
   void set_output(BlockIndex block, std::size_t slot, ValueIndex value);
   /// Adds the attribute, or replaces the one of its name.
   void set_attribute(NodeIndex node, const Attribute& attribute);
-  void rename(ValueIndex value, std::string_view name) { at(value).name = keep(name); }  // Changes only the name.
+  /// Changes only the name.
+  void rename(ValueIndex value, std::string_view name) {
+    at(value).name = keep(name);
+    ++other_edits_;
+  }
   /// Takes the node out of its block. Its outputs are left with no producer.
   void remove_node(NodeIndex node);
   void move_node(NodeIndex node, Place place);  // Does not check that the new order can run.
@@ -227,6 +241,12 @@ class Graph {
 
   Graph(const Graph&) = default;
 
+  friend detail::Revision revision_of(const Graph& graph) {
+    std::size_t count = graph.nodes_.size() + graph.values_.size() + graph.edits_.size() + graph.other_edits_;
+    for (const Block& block : graph.blocks_) count += 1 + block.inputs.size() + block.outputs.size();
+    return {graph.serial_, count};
+  }
+
   [[nodiscard]] const Node& at(NodeIndex node) const { return nodes_[position_of(node)]; }
   [[nodiscard]] const Value& at(ValueIndex value) const { return values_[position_of(value)]; }
   Node& at(NodeIndex node) { return nodes_[position_of(node)]; }
@@ -251,6 +271,7 @@ class Graph {
   std::unordered_map<std::string_view, Function> functions_;
   std::unordered_map<UniqueId, UniqueId> originals_;
   std::vector<NodeIndex> edits_;
+  std::size_t other_edits_ = 0;  // Those that `edits_` and the counts do not show.
   std::vector<ValueIndex> scratch_;
   detail::Storage storage_;
   std::uint64_t serial_ = detail::next_id();

@@ -82,6 +82,7 @@ inline void Graph::set_input(NodeIndex node, std::size_t slot, ValueIndex value)
 inline void Graph::set_output(BlockIndex block, std::size_t slot, ValueIndex value) {
   Block& edited = blocks_[position_of(block)];
   edited.outputs[slot] = value;
+  ++other_edits_;
   if (edited.owner != NodeIndex::none) edits_.push_back(edited.owner);
 }
 
@@ -108,6 +109,7 @@ inline void Graph::remove_node(NodeIndex node) {
 inline void Graph::move_node(NodeIndex node, Place place) {
   unlink(node);
   link(node, place);
+  ++other_edits_;
 }
 
 inline Attribute::Texts Graph::keep(Attribute::Texts items) {

@@ -47,6 +47,7 @@ struct Elementwise {
   }
 
   void infer(OpCall& call) const {
+    only_computes(call);
     if (broadcasting != Broadcasting::mutual) return infer_without_stretching_first(call);
     Calculator calculator{call.context()};
     const DType dtype = result_type(call);
@@ -128,6 +129,7 @@ struct Where {
     return call.dtype(call.dtype(1) != DType::unknown ? 1 : 2);
   }
   void infer(OpCall& call) const {
+    only_computes(call);
     const Tensor first = broadcast_pair(call, call.input(0), call.input(1), result_type(call));
     const Tensor result = broadcast_pair(call, first, call.input(2), first.dtype());
     call.set_output(0, tracked::where(call.context(), call.input(0), call.input(1), call.input(2), result));
@@ -141,6 +143,7 @@ struct Cast {
 
   [[nodiscard]] DType type(const OpCall& /*call*/, std::size_t /*result*/) const { return to; }
   void infer(OpCall& call) const {
+    only_computes(call);
     Calculator calculator{call.context()};
     set_computed(call, calculator, tracked::cast(calculator, call.input(0), to));
   }
@@ -150,8 +153,9 @@ struct Cast {
 
 /// Applies `x = x OPERATION number` to the first operand for each step whose number is given, in order.
 inline void apply_numbers(OpCall& call, std::initializer_list<std::pair<Binary, const Values&>> steps) {
+  only_computes(call);
   Tensor x = call.input(0);
-  if (!tracked::is_tracked(x) || x.dtype() == DType::boolean) return copy_shape(call);
+  if ((!tracked::is_tracked(x) && x.extremes() == nullptr) || x.dtype() == DType::boolean) return copy_shape(call);
   Calculator calculator{call.context()};
   for (const auto& [operation, number] : steps) {
     if (!number.is_given() || (operation == Binary::add && tracked::real_value(number.single()) == 0.0)) continue;
@@ -201,7 +205,8 @@ struct Clip {
       if (!call.has_input(i) || (call.input(i).has_rank() && call.shape(i).rank() == 0)) continue;
       return Elementwise().infer(call);
     }
-    if (!call.input(0).has_elements()) return copy_shape(call);
+    only_computes(call);
+    if (!call.input(0).has_elements() && call.dtype(0) != DType::int64) return copy_shape(call);
     apply_numbers(call, {{Binary::max, bound(0)}, {Binary::min, bound(1)}});
   }
   void map_axes(AxisMapper& map) const { map.elementwise(); }

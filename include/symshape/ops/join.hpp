@@ -8,6 +8,8 @@
 
 namespace symshape::detail::ops {
 
+inline constexpr Fault too_little_to_pad_from{"pad", "the axis must have enough elements to copy the padding from"};
+
 /// The parts along an axis that they have, or along a new one.
 inline Tensor joined(OpCall& call, std::span<const Tensor* const> parts, DType dtype, i64 axis,
                      bool adds_axis = false) {
@@ -239,9 +241,13 @@ struct RepeatSlices {
 
 /// The amounts are all those before, then all those after, for the axes or else for every axis. A negative one crops.
 struct Pad {
+  /// Where the new elements come from.
+  enum class Source : std::uint8_t { value, edge, mirror, other_end };
+
   Values amounts;
   Values axes = {};
   std::optional<Values> value = {};  // What is added, if that is a constant. One that is not given is 0.
+  Source source = Source::value;
 
   void infer(OpCall& call) const {
     const Tensor& x = call.input(0);
@@ -260,6 +266,9 @@ struct Pad {
     }
     const Tensor result(x.dtype(), rules::pad(call.context(), x.shape(), before, after));
     call.check();
+    for (std::size_t axis = 0; source != Source::value && axis < x.rank(); ++axis) {
+      need_source(call, axis, before[axis], after[axis]);
+    }
     if (!value || !is_integer(x.dtype()) || !x.has_elements()) return call.set_output(0, result);
     call.set_output(0, tracked::padded(x, before, value->is_given() ? value->as(call, x.dtype()) : Dim(0), result));
   }
@@ -272,6 +281,23 @@ struct Pad {
       if (amounts[i] == Element(Dim(0)) && amounts[count + i] == Element(Dim(0))) continue;
       map.along({i < named->size() ? (*named)[i] : as_axis(i)});
     }
+  }
+
+ private:
+  /// Negative amounts crop first, and what is left must have enough to copy. An empty tensor copies nothing.
+  void need_source(OpCall& call, std::size_t axis, const Dim& before, const Dim& after) const {
+    const Shape& x = call.shape(0);
+    const auto need = [&](const Claim& claim) { call.need(claim, too_little_to_pad_from, as_axis(axis)); };
+    if (source == Source::other_end) need(ge(x[axis], 1));
+    if (before == 0 && after == 0) return;
+    need(ge(x[axis], 1) || le(before + after, 0));
+    const Dim kept = x[axis] + min(before, 0) + min(after, 0);
+    Claim has_enough = source == Source::mirror ? gt(kept, max(max(before, after), 0)) : ge(kept, 1);
+    if (call.context().holds(has_enough)) return;
+    for (const Dim& size : x) {
+      if (!call.context().holds(ge(size, 1))) has_enough = has_enough || eq(size, 0);
+    }
+    need(has_enough);
   }
 };
 

@@ -109,7 +109,10 @@ struct MultiDot {
 };
 
 struct Einsum {
-  std::string_view equation;
+  std::string equation;
+
+  /// Runtimes drop every space, even one inside an arrow.
+  explicit Einsum(std::string_view text) : equation(text) { std::erase(equation, ' '); }
 
   void infer(OpCall& call) const { call.set_shape(0, rules::einsum(call.context(), equation, operand_shapes(call))); }
 

@@ -7,6 +7,17 @@
 
 namespace symshape::detail::ops {
 
+/// Runtimes take an axis that is named twice as one.
+inline Axes distinct(const Axes& axes, std::size_t rank) {
+  Axes once;
+  for (const i64 axis : axes) {
+    const i64 twin = axis < 0 ? axis + as_axis(rank) : axis - as_axis(rank);
+    const bool is_in_range = axis >= -as_axis(rank) && axis < as_axis(rank);
+    if (!is_in_range || (!once.contains(axis) && !once.contains(twin))) once.push_back(axis);
+  }
+  return once;
+}
+
 /// Reduces the axes, or all of them if none is named. Further results, such as indices, have the same shape.
 struct Reduce {
   Word word = {"", Family::reduce};  // Its arithmetic, if any, folds the elements.
@@ -26,7 +37,7 @@ struct Reduce {
       if (!count || *count > x.rank()) return axes.lose(call, "the axes are not known");
       return set_all_shapes(call, axes.lost_shape(call, x.rank() - *count));
     }
-    set_all_shapes(call, rules::reduce(call.context(), x.shape(), *named, keeps_axes));
+    set_all_shapes(call, rules::reduce(call.context(), x.shape(), distinct(*named, x.rank()), keeps_axes));
     const Binary* const fold = std::get_if<Binary>(&word.arithmetic);
     if (fold == nullptr || !tracked::is_tracked(x)) return;
     Calculator calculator{call.context()};
@@ -57,7 +68,7 @@ struct Reduce {
     const std::optional<Axes> named = axes.constants();
     if (!named || word.name.empty() || (scalar_has_axis && call.input(0).rank() == 0)) return {};
     if (named->empty() && is_idle_without_axes) return {word::identity};
-    return {word, {}, *named, {}, keeps_axes};
+    return {word, {}, call.input(0).has_rank() ? distinct(*named, call.input(0).rank()) : *named, {}, keeps_axes};
   }
 };
 

@@ -246,7 +246,7 @@ struct Transpose {
     if (!x.has_rank()) return call.set_shape(0, shape_of_rank(call, 0, order.size()));
     Tensor result(x.dtype(), rules::transpose(call.context(), x.shape(), order));
     call.check();
-    call.set_output(0, tracked::is_tracked(x) ? tracked::transposed(x, order, result) : std::move(result));
+    call.set_output(0, tracked::transposed(x, order, result));
   }
   void map_axes(AxisMapper& map) const {
     for (std::size_t i = 0; i < map.rank(); ++i) map.tie(0, i < order.size() ? order[i] : -1 - as_axis(i), i);

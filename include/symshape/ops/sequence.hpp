@@ -8,6 +8,7 @@ namespace symshape::detail::ops {
 
 inline constexpr Fault position_out_of_range{"sequence", "the position is out of range"};
 inline constexpr Fault sequence_is_empty{"sequence", "there is no item to concatenate"};
+inline constexpr Fault dropped_axis_is_not_one{"sequence", "an axis can only be dropped from pieces of size 1"};
 inline constexpr Fault piece_size_not_positive{"sequence", "the size of a piece is not positive"};
 
 /// The first operand. One of which nothing is known becomes a sequence of which nothing is known.
@@ -160,11 +161,14 @@ struct SequenceSlice {
 struct SplitToSequence {
   i64 axis = 0;
   Values sizes = {};
-  bool drops_axis = false;
+  bool drops_axis = false;  // Not for a list of sizes.
 
   void infer(OpCall& call) const {
     const Tensor& x = call.input(0);
-    if (!x.has_rank()) return call.set_output(0, Tensor::sequence(x, call.context().fresh_size()));
+    if (!x.has_rank() || (drops_axis && sizes.is_given() && !sizes.tensor().has_rank())) {
+      if (x.has_rank()) sizes.lose(call);
+      return call.set_output(0, Tensor::sequence(Tensor(x.dtype()), call.context().fresh_size()));
+    }
     const std::size_t index = axis_index(call, axis, x.rank());
     const Dim& total = x.shape()[index];
     const Tensor any_piece(x.dtype(), with_size(x.shape(), index, unnamed_size()));
@@ -175,13 +179,14 @@ struct SplitToSequence {
     }
     const Dim size = sizes.is_given() ? sizes.integer(call) : Dim(1);
     call.need(ge(size, 1), piece_size_not_positive);
+    if (drops_axis) call.need(eq(size, 1) || le(total, 1), dropped_axis_is_not_one);
     const Dim length = call.context().simplify(ceil_div(total, size));
     if (is_constant(length) && length != 0 && constant_value(length) <= as_axis(max_tracked_elements)) {
       Dims each(static_cast<std::size_t>(constant_value(length)), size);
       each.back() = total - size * (length - 1);
       return set_parts(call, split_pieces(call, x, index, each, drops_axis), true);
     }
-    if (!call.context().holds(divisible(total, size))) {
+    if (!drops_axis && !call.context().holds(divisible(total, size))) {
       return call.set_output(0, Tensor::sequence(any_piece, length, {index, size, total}));
     }
     call.set_output(

@@ -18,11 +18,14 @@ inline void need_indices(OpCall& call, const Tensor& indices, const Dim& size, s
     if (bounds.low < -std::max(bounds_of(size).low, i64{0})) need(ge(index, -size));
   };
   const Claim never(Relation::any, {});
-  if (const Progression* range = indices.progression(); range != nullptr && range->first.is_integer()) {
+  const Progression* const range = indices.progression();
+  const Extremes* const extremes = indices.extremes();
+  if (extremes != nullptr || (range != nullptr && range->first.is_integer())) {
     const Dim count = product_of(indices.shape().dims());
-    const Dim last = range->first.integer() + (count - 1) * range->step;
-    if (!is_valid(last)) return;
-    for (const Dim& index : {last, range->first.integer()}) {
+    const Dim first = extremes != nullptr ? extremes->least : range->first.integer();
+    const Dim last = extremes != nullptr ? extremes->greatest : first + (count - 1) * range->step;
+    if (!is_valid(last) || !is_valid(count)) return;
+    for (const Dim& index : {last, first}) {
       const bool needs_no_guard = call.context().holds(ge(count, 1) || (lt(index, size) && ge(index, -size)));
       need_one(index, needs_no_guard ? never : eq(count, 0));
     }

@@ -22,7 +22,7 @@ inline std::string cpp_identifier(std::string_view name) {
       " reinterpret_cast requires return short signed sizeof static static_assert static_cast struct switch template"
       " this thread_local throw true try typedef typeid typename typeof union unsigned using virtual void volatile"
       " wchar_t while xor xor_eq errno linux unix stdin stdout stderr std boost symshape main ss"
-      " NULL EOF BUFSIZ NAN INFINITY ";
+      " NULL EOF BUFSIZ NAN INFINITY i386 math_errhandling sched_priority st_atime st_ctime st_mtime ";
   std::string plain;
   for (const char letter : plain_name(name)) {
     if (letter != '_' || (!plain.empty() && plain.back() != '_')) plain += letter;
@@ -49,12 +49,25 @@ class HeaderWriter {
     const std::string everything = typed_shape(all);
     const std::string inputs = values("inputs", graph_.block().inputs);
     const std::string outputs = values("outputs", graph_.block().outputs);
-    return "// The shapes of a model, written by `symshape emit`.\n#pragma once\n\n#include <symshape/symshape.hpp>\n\n"
-           "namespace " +
-           cpp_identifier(name_space) + " {\n\nnamespace ss = ::symshape;\n\nnamespace sizes {\n" + sizes_ +
+    const std::string size_aliases = aliases(used_sizes_);
+    const std::string outer = cpp_identifier(name_space);
+    if (may_be_macro(outer)) macros_.insert(outer);
+    std::string hide;
+    std::string restore;
+    for (const std::string& macro : macros_) {
+      hide.append("#pragma push_macro(\"").append(macro).append("\")\n#undef ").append(macro) += '\n';
+      restore.append("#pragma pop_macro(\"").append(macro) += "\")\n";
+    }
+    if (!hide.empty())
+      hide = "// These names may be macros here. If one is, write it with an underscore at its end.\n" + hide + '\n';
+    const std::string alias = may_be_macro(outer) ? "namespace " + outer + "_ = " + outer + ";\n" : "";
+    return "// The shapes of a model, written by `symshape emit`.\n#pragma once\n\n#include "
+           "<symshape/symshape.hpp>\n\n" +
+           hide + "namespace " + outer + " {\n\nnamespace ss = ::symshape;\n\nnamespace sizes {\n" + sizes_ +
+           size_aliases +
            "}  // namespace sizes\n\n// Binding this checks all that the model requires of its input sizes.\n"
            "inline constexpr auto requirements = " +
-           everything + ";\n\n" + inputs + outputs + "}  // namespace " + cpp_identifier(name_space) + '\n';
+           everything + ";\n\n" + inputs + outputs + "}  // namespace " + outer + '\n' + alias + restore;
   }
 
  private:
@@ -72,6 +85,24 @@ class HeaderWriter {
       identifier = stem + std::to_string(number + 1);
     }
     return identifier;
+  }
+
+  /// The system's headers define hundreds of such names, and which ones is known only where the header is compiled.
+  static bool may_be_macro(const std::string& name) {
+    const bool is_capital = name[0] >= 'A' && name[0] <= 'Z';
+    return is_capital && name.size() > 2 && name.back() != '_' && (name[1] < 'a' || name[1] > 'z');
+  }
+
+  /// A second name for each of these that may be a macro.
+  std::string aliases(const std::set<std::string>& names) {
+    std::string text;
+    for (const std::string& name : names) {
+      if (!may_be_macro(name)) continue;
+      macros_.insert(name);
+      if (!names.contains(name + '_'))
+        text.append("inline constexpr auto ").append(name).append("_ = ").append(name) += ";\n";
+    }
+    return text;
   }
 
   std::string symbol(const Dim& dim) {
@@ -155,7 +186,7 @@ class HeaderWriter {
       text += "inline constexpr auto " + unused(graph_.name(value), used) + " = " + typed_shape(tensor.shape().dims()) +
               ";\n";
     }
-    return text + "}  // namespace " + group + "\n\n";
+    return text + aliases(used) + "}  // namespace " + group + "\n\n";
   }
 
   const Inference& inference_;
@@ -163,6 +194,7 @@ class HeaderWriter {
   std::vector<Claim> claims_;
   std::map<std::string, std::string> symbols_;
   std::set<std::string> used_sizes_;
+  std::set<std::string> macros_;
   std::string sizes_;
 };
 

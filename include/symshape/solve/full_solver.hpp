@@ -30,6 +30,7 @@ inline constexpr Solver full_solver{decide_once, simplify, learn};
 /// The same for code that never runs in the compiler.
 SYMSHAPE_CORE const Solver& shared_solver();
 #ifdef SYMSHAPE_DEFINES_CORE
+// NOLINTNEXTLINE(misc-definitions-in-headers): not inline only in the shared core.
 SYMSHAPE_CORE const Solver& shared_solver() { return full_solver; }
 #endif
 

@@ -2,8 +2,7 @@
 // with its elements where those are known.
 #pragma once
 
-#include <symshape/tensor/arithmetic.hpp>
-#include <symshape/tensor/layout.hpp>
+#include <symshape/tensor/extremes.hpp>
 
 namespace symshape::detail::tracked {
 
@@ -58,6 +57,9 @@ inline Tensor cast(Calculator& calculator, const Tensor& x, DType to) {
 
 inline Tensor apply(Calculator& calculator, Unary operation, const Tensor& x) {
   Tensor result = x.like(x.dtype());
+  if (const Extremes* const known = x.extremes(); known != nullptr && operation == Unary::negate) {
+    return result.with_extremes({-known->greatest, -known->least});
+  }
   if (!is_tracked(x)) return result;
   const auto compute = [&](const Element& element) { return apply(calculator, operation, x.dtype(), element); };
   if (x.has_elements() && x.elements().size() <= max_computed_elements) {
@@ -69,8 +71,9 @@ inline Tensor apply(Calculator& calculator, Unary operation, const Tensor& x) {
   return is_uniform_constant(x) ? progressing(result, compute(uniform_element(x)), 0) : result;
 }
 
-/// A range stays one when it is shifted or scaled by a single number.
-inline Tensor apply_to_range(Binary operation, const Tensor& a, const Tensor& b, const Tensor& result) {
+/// A range stays one when it is shifted or scaled by a single number, and elements that are all alike stay so.
+inline Tensor apply_to_range(Calculator& calculator, Binary operation, const Tensor& a, const Tensor& b,
+                             const Tensor& result) {
   const bool range_is_first = b.small_count() == 1U;
   const Progression* range = (range_is_first ? a : b).progression();
   const Tensor& other = range_is_first ? b : a;
@@ -83,18 +86,25 @@ inline Tensor apply_to_range(Binary operation, const Tensor& a, const Tensor& b,
     case Binary::add: return progressing(result, first + value, range->step);
     case Binary::subtract: return progressing(result, (first - value) * side, range->step * side);
     case Binary::multiply: return progressing(result, first * value, range->step * value);
-    default: return result;
+    default: break;
   }
+  // The result may be empty, so nothing may be needed of the operands.
+  if (range->step != 0 || !range_is_first || !is_constant(value) || value == 0) return result;
+  return progressing(result, apply(calculator, operation, DType::int64, first, value), 0);
 }
 
 inline Tensor apply(Calculator& calculator, Binary operation, const Tensor& a, const Tensor& b, const Tensor& result) {
+  if (a.extremes() != nullptr || b.extremes() != nullptr) return with_extremes(operation, a, b, result);
   if (!is_tracked(a) && (!is_tracked(b) || a.dtype() != DType::boolean)) return result;
   if (const std::optional<std::size_t> count = computed_count(result)) {
     return computed(result, *count, [&](std::size_t i) {
       return apply(calculator, operation, a.dtype(), broadcast_element(a, result, i), broadcast_element(b, result, i));
     });
   }
-  if (result.dtype() == DType::int64 && operation <= Binary::multiply) return apply_to_range(operation, a, b, result);
+  if (result.dtype() == DType::int64) {
+    if (Tensor range = apply_to_range(calculator, operation, a, b, result); is_tracked(range)) return range;
+    if (!is_uniform_constant(a) || !is_uniform_constant(b)) return with_extremes(operation, a, b, result);
+  }
   // The result may be empty, and then nothing is divided by 0.
   if (!is_uniform_constant(a) || !is_uniform_constant(b) || real_value(uniform_element(b)) == 0.0) return result;
   return progressing(result, apply(calculator, operation, a.dtype(), uniform_element(a), uniform_element(b)), 0);

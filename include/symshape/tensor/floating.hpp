@@ -6,6 +6,7 @@
 #include <cmath>
 #include <optional>
 
+#include <symshape/expr/substitute.hpp>
 #include <symshape/shape/dtype.hpp>
 #include <symshape/tensor/element.hpp>
 #include <symshape/tensor/integer.hpp>
@@ -19,6 +20,22 @@ struct Calculator {
   Vector<Claim> assumed = {};
 };
 
+/// Whether the value stays within the limit while any one of its sizes is large and the others are 1.
+inline bool leaves_room(const Dim& value, i64 limit) {
+  const Dim one = 1;
+  const Dim large = 1024;
+  for (const Dim& symbol : free_symbols(value)) {
+    const Dim reached = replace(value, ~u64{0}, [&](const Node* node) {
+      return node->kind != Kind::symbol ? nullptr : node == node_of(symbol) ? &large : &one;
+    });
+    // A divisor may happen to be 0 there, which says nothing.
+    if (is_valid(reached) ? magnitude(scale_of(reached)) >= static_cast<u64>(limit)
+                          : node_of(reached)->defect == Defect::overflow)
+      return false;
+  }
+  return true;
+}
+
 /// Whether `-limit < value < limit`, by proof or by an assumption that all sizes of a usual magnitude meet.
 inline bool fits(Calculator& calculator, const Dim& value, i64 limit) {
   if (!is_valid(value)) return false;
@@ -30,7 +47,7 @@ inline bool fits(Calculator& calculator, const Dim& value, i64 limit) {
   }
   for (const Claim& claim : {lt(value, limit), gt(value, -limit)}) {
     const Verdict known = calculator.context.verdict(claim);
-    if (known == refuted || (known == unknown && !is_modest)) return false;
+    if (known == refuted || (known == unknown && !(is_modest && leaves_room(value, limit)))) return false;
     if (known == unknown && !calculator.assumed.contains(claim)) calculator.assumed.push_back(claim);
   }
   return true;

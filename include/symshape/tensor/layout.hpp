@@ -91,6 +91,9 @@ inline Tensor repeated(const Tensor& x, const Tensor& result) {
 
 /// The order is as `rules::transpose` takes it.
 inline Tensor transposed(const Tensor& x, const Axes& order, const Tensor& result) {
+  const auto is_long = [](const Dim& size) { return size != 1; };
+  const bool keeps_order = std::count_if(x.shape().begin(), x.shape().end(), is_long) <= 1;
+  if (x.extremes() != nullptr || (keeps_order && x.progression() != nullptr)) return x.reshaped(result.shape());
   if (!x.has_elements()) return progressing(result, uniform_element(x), 0);
   const Axes strides = strides_of(x);
   const i64 rank = as_axis(x.rank());

@@ -37,6 +37,12 @@ struct Progression {
   Dim step;
 };
 
+/// The least and the greatest element of an integer tensor, which are both there unless it is empty.
+struct Extremes {
+  Dim least;
+  Dim greatest;
+};
+
 /// How a tensor was cut into a sequence: pieces of `size` along `axis`, of which the last may be shorter.
 struct Cut {
   std::size_t axis = 0;
@@ -126,6 +132,10 @@ class Tensor {
   [[nodiscard]] const detail::Progression* progression() const {
     return form_ == Form::progression ? static_cast<const detail::Progression*>(contents_.get()) : nullptr;
   }
+  /// The least and the greatest element, where nothing more is known of the elements; otherwise null.
+  [[nodiscard]] const detail::Extremes* extremes() const {
+    return form_ == Form::spread ? static_cast<const detail::Extremes*>(contents_.get()) : nullptr;
+  }
   /// The number of elements that are not zero, where it has been given a name for later ops to share; otherwise null.
   [[nodiscard]] const Dim* nonzero_count() const {
     return form_ == Form::counted ? static_cast<const Dim*>(contents_.get()) : nullptr;
@@ -179,9 +189,17 @@ class Tensor {
     result.form_ = Form::progression;
     return result;
   }
-  /// Sets what `nonzero_count` gives. Does nothing where something is known of the elements.
+  /// The same type and shape, with what `extremes` gives.
+  [[nodiscard]] Tensor with_extremes(detail::Extremes extremes) const {
+    Tensor result = like(dtype_);
+    if (!has_rank() || !is_valid(extremes.least) || !is_valid(extremes.greatest)) return result;
+    result.contents_ = std::make_shared<const detail::Extremes>(std::move(extremes));
+    result.form_ = Form::spread;
+    return result;
+  }
+  /// Sets what `nonzero_count` gives. Does nothing where the elements are known.
   void set_nonzero_count(const Dim& count) {
-    if (form_ != Form::untracked) return;
+    if (form_ != Form::untracked && form_ != Form::spread) return;
     contents_ = std::make_shared<const Dim>(count);
     form_ = Form::counted;
   }
@@ -202,7 +220,7 @@ class Tensor {
   }
 
  private:
-  enum class Form : std::uint8_t { untracked, tracked, progression, counted, sequence, map };
+  enum class Form : std::uint8_t { untracked, tracked, progression, spread, counted, sequence, map };
   struct Sequence;
   using SharedShape = std::shared_ptr<const Shape>;
 
@@ -250,7 +268,7 @@ class Tensor {
   }
 
   SharedShape shape_;
-  std::shared_ptr<const void> contents_;  // Elements, a Progression, a Dim or a Sequence, as `form_` says.
+  std::shared_ptr<const void> contents_;  // Of the type that `form_` says.
   DType dtype_ = DType::unknown;
   Form form_ = Form::untracked;
   Presence presence_ = Presence::required;
@@ -258,6 +276,11 @@ class Tensor {
 };
 
 namespace detail {
+
+/// Whether a stored tensor is small enough to matter, but its elements could not be read.
+inline bool is_unread(const Tensor& stored) {
+  return stored.has_elements() && !stored.is_data() && !stored.knows_every_element();
+}
 
 /// What two items of one sequence have in common, with `unnamed_size()` where their sizes are not identical.
 inline Tensor common_item(const Tensor& a, const Tensor& b) {

@@ -29,6 +29,23 @@ TEST_CASE("a model is read, inferred and annotated", "[onnx]") {
   CHECK(ss::symbol_name(declared.shape()[1]) == ss::to_string(frames));
 }
 
+TEST_CASE("a model whose graph was edited is not written", "[onnx]") {
+  using Edit = void (*)(ss::Graph&);
+  const Edit edit = GENERATE(
+      as<Edit>(), [](ss::Graph& graph) { graph.rename(graph.block().outputs[0], "other"); },
+      [](ss::Graph& graph) { graph.set_output(ss::BlockIndex::main, 0, graph.block().inputs[0]); },
+      [](ss::Graph& graph) { graph.mark_output(graph.block().inputs[0]); },
+      [](ss::Graph& graph) { graph.remove_node(graph.block().last); },
+      [](ss::Graph& graph) { graph.move_node(graph.block().last, {}); },
+      [](ss::Graph& graph) { graph.apply({"Relu"}, {graph.block().inputs[0]}); },
+      [](ss::Graph& graph) { graph = graph.clone(); });
+  ss::onnx::Model model = ss::onnx::Model::load(models + "stft_frontend.onnx");
+  edit(model.graph());
+  const std::string path = "edited_" + std::to_string(::getpid()) + ".onnx";
+  CHECK_THROWS_WITH(ss::onnx::save_annotated(model, ss::onnx::infer(model), path), test::mentions("was edited"));
+  CHECK_FALSE(std::filesystem::exists(path));
+}
+
 TEST_CASE("decomposing a decoder leaves no composite, and keeps every shape", "[onnx]") {
   ss::onnx::Model model = ss::onnx::Model::load(models + "llama_kv.onnx");
   ss::Graph& graph = model.graph();

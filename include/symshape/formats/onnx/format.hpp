@@ -13,6 +13,8 @@ class OnnxFile final : public ModelFile {
 
   Graph& graph() override { return model_.graph(); }
 
+  [[nodiscard]] std::vector<std::string> weight_files() const override { return weight_paths(model_); }
+
   [[nodiscard]] std::vector<std::string> save(const Inference& inference, const std::string& path) const override {
     std::vector<std::string> missing;
     for (const std::string& file : external_files(model_)) {
@@ -26,8 +28,6 @@ class OnnxFile final : public ModelFile {
   }
 
  private:
-  static std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
-
   static bool have_one_size(const std::string& a, const std::string& b) {
     struct stat first {};
     struct stat second {};

@@ -6,21 +6,23 @@
 #include <string>
 #include <vector>
 
-#include <symshape/formats/onnx/literals.hpp>
+#include <symshape/formats/onnx/external.hpp>
+#include <symshape/formats/onnx/merge.hpp>
 #include <symshape/ir/traverse.hpp>
 
 namespace symshape::onnx::detail {
 
 class GraphReader {
  public:
-  explicit GraphReader(Graph& graph) : graph_(graph) {}
+  explicit GraphReader(Graph& graph, ExternalData* external = nullptr) : graph_(graph), external_(external) {}
 
   /// Returns the GraphProto that each block was read from, which is empty for a function's body.
   std::vector<std::string_view> read_model(std::string_view model) {
     // Before version 4 every initializer had to be listed as an input, and none could be overridden.
     inputs_override_ = integer_of(model, model_field::ir_version) >= 4;
     read_opsets(model, model_field::opset_import);
-    read_graph(field_of(model, model_field::graph), BlockIndex::main, nullptr);
+    for_each_field(model, model_field::function, [this](std::string_view function) { op_of_function(function, true); });
+    read_graph(only_part(model, model_field::graph), BlockIndex::main, nullptr);
     const auto model_opsets = opsets_;
     for_each_field(model, model_field::function, [&](std::string_view function) {
       opsets_ = model_opsets;
@@ -53,16 +55,48 @@ class GraphReader {
   }
 
   /// The name is good until the next call.
-  Op op_of(std::string_view domain, std::string_view type, std::string_view overload) {
+  Op op_of(std::string_view domain, std::string_view type, std::string_view overload, bool is_defined = false) {
     domain = own_domain(domain);
     // The default domain sorts first.
     const auto opset = domain.empty() ? opsets_.begin() : opsets_.find(domain);
     Op op{type};
     if (opset != opsets_.end() && opset->first.size() == domain.size()) op.version = opset->second;
-    if (domain.empty() && overload.empty()) return op;
+    if (domain.empty() && overload.empty() && functions_.empty()) return op;
     op_name_.assign(domain).append(domain.empty() ? "" : ".").append(type);
     op.name = op_name_.append(overload.empty() ? "" : ":").append(overload);
+    // `a.b` in the domain `c` and `b` in the domain `c.a` are two ops. The first function keeps the plain name.
+    const Lengths lengths(domain.size(), type.size());
+    const auto first = is_defined ? functions_.try_emplace(op_name_, lengths).first : functions_.find(op_name_);
+    if (first != functions_.end() && first->second != lengths) {
+      op.name = op_name_.append(" (").append(type).append(" in ").append(domain).append(")");
+    }
     return op;
+  }
+
+  Op op_of_function(std::string_view function, bool is_defined = false) {
+    return op_of(field_of(function, function_field::domain), field_of(function, function_field::name),
+                 field_of(function, function_field::overload), is_defined);
+  }
+
+  struct Stored {
+    std::string_view name;
+    Literal literal;
+  };
+
+  Stored stored_tensor(std::string_view encoded) {
+    std::string_view name;
+    bool is_external = false;
+    for (Message message = message_of(encoded); message.next();) {
+      switch (message.tag_and_type()) {
+        case tensor_field::name: name = take_view(message); break;
+        case tensor_field::data_location: is_external = message.get_int64() == 1; break;
+        default: message.skip();
+      }
+    }
+    if (is_external && external_ != nullptr) {
+      if (const std::string whole = external_->inlined(encoded); !whole.empty()) encoded = graph_.keep(whole);
+    }
+    return {name, literal_of<read_tensor>(encoded)};
   }
 
   [[nodiscard]] auto name_of_value() const {
@@ -94,7 +128,7 @@ class GraphReader {
   }
 
   void declare(ValueIndex value, std::string_view value_info) {
-    const std::string_view type = field_of(value_info, value_field::type);
+    const std::string_view type = only_part(value_info, value_field::type);
     if (!type.empty()) graph_.set_declared(value, literal_of<read_type>(type));
   }
 
@@ -126,10 +160,11 @@ class GraphReader {
       if (!is_default) graph_.set_constant(known, literal);
     };
     for (const std::string_view tensor : initializers) {
-      add_weight(field_of(tensor, tensor_field::name), literal_of<read_tensor>(tensor));
+      const Stored stored = stored_tensor(tensor);
+      add_weight(stored.name, stored.literal);
     }
     for (const std::string_view tensor : sparse_initializers) {
-      add_weight(field_of(field_of(tensor, sparse_field::values), tensor_field::name),
+      add_weight(field_of(only_part(tensor, sparse_field::values), tensor_field::name),
                  literal_of<read_sparse_tensor>(tensor));
     }
     for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -160,9 +195,7 @@ class GraphReader {
                    [&](std::string_view name) { graph_.mark_output(use(scope, name), scope.block); });
     scope.attributes.clear();
     for_each_field(encoded, function_field::attribute, [&](std::string_view part) { read_attribute(scope, part); });
-    const Op op = op_of(field_of(encoded, function_field::domain), field_of(encoded, function_field::name),
-                        field_of(encoded, function_field::overload));
-    graph_.add_function(op.name, scope.block, scope.attributes);
+    graph_.add_function(op_of_function(encoded).name, scope.block, scope.attributes);
   }
 
   /// All outputs are defined first, so that the nodes may come in any order.
@@ -224,6 +257,11 @@ class GraphReader {
     std::string_view name, subgraph, reference;
     std::optional<Attribute::Value> value;
     i64 kind = 0;
+    std::uint32_t last_message = 0;
+    const auto take_message = [&last_message](Message& message) {
+      if (std::exchange(last_message, message.tag_and_type()) == message.tag_and_type()) throw MessageInParts();
+      return take_view(message);
+    };
     for (Message message = message_of(encoded); message.next();) {
       switch (message.tag_and_type()) {
         case attribute_field::name: name = take_view(message); break;
@@ -231,10 +269,10 @@ class GraphReader {
         case attribute_field::real: value = double{message.get_float()}; break;
         case attribute_field::integer: value = message.get_int64(); break;
         case attribute_field::text: value = take_view(message); break;
-        case attribute_field::tensor: value = literal_of<read_tensor>(take_view(message)); break;
-        case attribute_field::sparse_tensor: value = literal_of<read_sparse_tensor>(take_view(message)); break;
-        case attribute_field::type: value = literal_of<read_type>(take_view(message)); break;
-        case attribute_field::graph: subgraph = take_view(message); break;
+        case attribute_field::tensor: value = stored_tensor(take_message(message)).literal; break;
+        case attribute_field::sparse_tensor: value = literal_of<read_sparse_tensor>(take_message(message)); break;
+        case attribute_field::type: value = literal_of<read_type>(take_message(message)); break;
+        case attribute_field::graph: subgraph = take_message(message); break;
         case attribute_field::reference: reference = take_view(message); break;
         case attribute_field::reals: reals_.push_back(message.get_float()); break;
         case attribute_field::integers: integers_.push_back(message.get_int64()); break;
@@ -260,7 +298,11 @@ class GraphReader {
     if (value) scope.attributes.push_back({name, *value});
   }
 
+  using Lengths = std::pair<std::size_t, std::size_t>;  // Of a domain and a type.
+
   Graph& graph_;
+  ExternalData* external_;
+  std::map<std::string, Lengths> functions_;
   std::vector<std::string_view> sources_;
   std::map<std::string_view, i64> opsets_;
   bool inputs_override_ = false;

@@ -79,6 +79,15 @@ inline void take_sizes(Message& message, Dims& dims) {
   for (const i64 size : message.get_packed_int64()) add(size);
 }
 
+/// Where the elements are missing, the tensor is `is_unread`. One that cannot be followed, such as infinity, is data.
+inline Tensor with_read_elements(const Tensor& type, Elements elements) {
+  const std::size_t count = type.small_count().value_or(0);
+  if (elements.size() != count) return type.with_elements(Elements(count));
+  Tensor tensor = type.with_elements(std::move(elements));
+  tensor.set_is_data(!tensor.knows_every_element());
+  return tensor;
+}
+
 inline Tensor read_tensor(std::string_view encoded) {
   Dims dims;
   DType dtype = DType::unknown;
@@ -95,18 +104,19 @@ inline Tensor read_tensor(std::string_view encoded) {
   Tensor tensor(dtype, std::move(dims));
   const std::optional<std::size_t> count = tensor.small_count();
   if (!count || *count > most_tracked(dtype)) return tensor;
-  if (raw.empty()) return tensor.with_elements(most_tracked(dtype) != 0 ? listed_elements(encoded, dtype) : Elements());
+  if (*count == 0) return tensor.with_elements({});
+  if (raw.empty()) return with_read_elements(tensor, listed_elements(encoded, dtype));
   const auto width = static_cast<std::size_t>(bits_of(dtype) / 8);
-  if (raw.size() != *count * width) return tensor;
+  if (raw.size() != *count * width) return with_read_elements(tensor, {});
   const auto element = [&](std::size_t i) {
     u64 bits = 0;
     std::memcpy(&bits, &raw[i * width], width);
     return element_of(dtype, bits);
   };
-  if (*count == 1) return tensor.with_element(element(0));
+  if (*count == 1 && is_integer(dtype) && dtype != DType::uint64) return tensor.with_element(element(0));
   Elements elements(*count);
   for (std::size_t i = 0; i < *count; ++i) elements[i] = element(i);
-  return tensor.with_elements(std::move(elements));
+  return with_read_elements(tensor, std::move(elements));
 }
 
 inline Tensor read_sparse_tensor(std::string_view encoded) {
@@ -118,7 +128,29 @@ inline Tensor read_sparse_tensor(std::string_view encoded) {
       message.skip();
     }
   }
-  return {dtype_of(integer_of(field_of(encoded, sparse_field::values), tensor_field::data_type)), std::move(dims)};
+  const Tensor values = read_tensor(Joined(encoded, sparse_field::values).view());
+  Tensor type(values.dtype(), std::move(dims));
+  const std::optional<std::size_t> count = type.small_count();
+  if (!count || *count > most_tracked(type.dtype())) return type;
+  // Each value has either its position or all its coordinates.
+  const Tensor indices = read_tensor(Joined(encoded, sparse_field::indices).view());
+  const std::size_t each = indices.rank() == 2 ? type.rank() : 1;
+  if (!values.has_elements() || is_unread(values) || indices.elements().size() != values.elements().size() * each) {
+    return with_read_elements(type, {});
+  }
+  Elements elements(*count, element_of(type.dtype(), 0));
+  for (std::size_t i = 0; i < values.elements().size(); ++i) {
+    std::size_t position = 0;
+    for (std::size_t axis = 0; axis < each; ++axis) {
+      const Element& index = indices.elements()[i * each + axis];
+      const std::size_t size = indices.rank() == 2 ? static_cast<std::size_t>(scale_of(type.shape()[axis])) : *count;
+      if (!index.is_integer() || static_cast<u64>(scale_of(index.integer())) >= size)
+        return with_read_elements(type, {});
+      position = position * size + static_cast<std::size_t>(scale_of(index.integer()));
+    }
+    elements[position] = values.elements()[i];
+  }
+  return with_read_elements(type, std::move(elements));
 }
 
 /// A name is one opaque symbol. An empty one, `?` and a negative number are what exporters write for no name.
@@ -133,21 +165,21 @@ inline Tensor read_nested_type(std::string_view encoded, int depth) {
   constexpr int deepest = 8;
   for (Message message = message_of(encoded); depth < deepest && message.next();) {
     const std::uint32_t field = message.tag_and_type();
-    if (message.wire_type() != protozero::pbf_wire_type::length_delimited) {
-      message.skip();
+    message.skip();
+    if (field != type_field::sequence && field != type_field::optional && field != type_field::map &&
+        field != type_field::tensor && field != type_field::sparse_tensor)
       continue;
-    }
-    const std::string_view body = take_view(message);
-    const auto inner = [&](std::uint32_t part) { return read_nested_type(field_of(body, part), depth + 1); };
+    const Joined parts(encoded, field);
+    const std::string_view body = parts.view();
+    const auto inner = [&](std::uint32_t part) { return read_nested_type(Joined(body, part).view(), depth + 1); };
     if (field == type_field::sequence) return Tensor::sequence(inner(type_field::item), unnamed_size());
     if (field == type_field::optional) return inner(type_field::item).with_presence(Presence::either);
     if (field == type_field::map) return Tensor::map(inner(type_field::map_value).dtype());
-    if (field != type_field::tensor && field != type_field::sparse_tensor) continue;
     const DType dtype = dtype_of(integer_of(body, type_field::element_type));
-    const std::string_view shape = field_of(body, type_field::shape);
-    if (shape.data() == nullptr) return Tensor(dtype);
+    const Joined shape(body, type_field::shape);
+    if (shape.view().data() == nullptr) return Tensor(dtype);
     Dims dims;
-    for_each_field(shape, type_field::dim, [&dims](std::string_view dim) {
+    for_each_field(shape.view(), type_field::dim, [&dims](std::string_view dim) {
       if (dims.size() <= max_rank) dims.push_back(read_dimension(dim));
     });
     return {dtype, std::move(dims)};

@@ -23,10 +23,15 @@ class Model {
   Model(detail::SharedBytes file, std::string path) : path_(std::move(path)), file_(std::move(file)) {
     try {
       check_format(file_.view);
-      const detail::SharedBytes skeleton =
-          detail::decoding([this] { return detail::SkeletonMaker::skeleton_of(file_); });
-      graph_.hold(skeleton.owner);
-      detail::decoding([&] { return detail::GraphReader(graph_).read_model(skeleton.view); });
+      detail::decoding([this] {
+        try {
+          read();
+        } catch (const detail::MessageInParts&) {
+          file_ = detail::share_bytes(detail::merged(file_.view, detail::Part::model));
+          graph_ = Graph();
+          read();
+        }
+      });
     } catch (const ShapeError& error) {
       detail::raise(path_.empty() ? error.what() : path_ + ": " + error.what());
     }
@@ -39,6 +44,16 @@ class Model {
   [[nodiscard]] std::string_view bytes() const { return file_.view; }  // The whole file, as it was read.
 
  private:
+  friend bool is_edited(const Model& model) { return revision_of(model.graph_) != model.as_read_; }
+
+  void read() {
+    const detail::SharedBytes skeleton = detail::SkeletonMaker::skeleton_of(file_);
+    graph_.hold(skeleton.owner);
+    detail::ExternalData external(path_);
+    detail::GraphReader(graph_, path_.empty() ? nullptr : &external).read_model(skeleton.view);
+    as_read_ = revision_of(graph_);
+  }
+
   static void check_format(std::string_view bytes) {
     if (bytes.empty()) detail::raise("the file is empty");
     if (bytes.starts_with("version https://git-lfs")) detail::raise("not an ONNX model, but a Git LFS pointer to one");
@@ -55,6 +70,7 @@ class Model {
   std::string path_;
   detail::SharedBytes file_;
   Graph graph_;
+  detail::Revision as_read_;
 };
 
 }  // namespace symshape::onnx

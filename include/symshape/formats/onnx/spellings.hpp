@@ -10,6 +10,7 @@
 
 namespace symshape::onnx::detail {
 
+// NOLINTNEXTLINE(misc-definitions-in-headers): not inline only in the shared core.
 SYMSHAPE_CORE Spellings spellings() {
   Spellings all;
   using Rows = std::span<const Row>;

@@ -21,10 +21,6 @@ inline std::string without_fields(std::string_view encoded, std::initializer_lis
   return kept;
 }
 
-inline void append_field(std::string& encoded, std::uint32_t field, const std::string& body) {
-  protozero::pbf_writer(encoded).add_bytes(number_of(field), body);
-}
-
 inline std::string with_field(std::string_view encoded, std::uint32_t field, const std::string& body) {
   std::string result = without_fields(encoded, {field});
   append_field(result, field, body);
@@ -46,22 +42,23 @@ class TypeWriter {
   [[nodiscard]] std::string type(const Tensor& tensor, std::string_view old) const {
     if (tensor.dtype() == DType::unknown || tensor.is_map()) return std::string(old);
     const auto wrapped = [&](std::uint32_t field, const Tensor& inner) {
-      const std::string_view wrapper = field_of(old, field);
-      const std::string inner_type = type(inner, field_of(wrapper, type_field::item));
+      const Joined wrapper(old, field);
+      const std::string inner_type = type(inner, Joined(wrapper.view(), type_field::item).view());
       return inner_type.empty() ? std::string(old)
-                                : only(old, field, with_field(wrapper, type_field::item, inner_type));
+                                : only(old, field, with_field(wrapper.view(), type_field::item, inner_type));
     };
     // An optional may be passed a plain value and the reverse, so the file's word on that stands.
     if (old.empty() ? tensor.presence() != Presence::required : !field_of(old, type_field::optional).empty()) {
       return wrapped(type_field::optional, tensor.with_presence(Presence::required));
     }
     if (tensor.is_sequence()) return wrapped(type_field::sequence, tensor.item());
-    const std::string_view declared = field_of(old, type_field::tensor);
+    const Joined parts(old, type_field::tensor);
+    const std::string_view declared = parts.view();
     if (!old.empty() && declared.data() == nullptr) return std::string(old);
     std::string body = without_fields(declared, {type_field::element_type});
     protozero::pbf_writer(body).add_int32(number_of(type_field::element_type), code_of(tensor.dtype()));
     if (tensor.has_rank()) {
-      body = with_field(body, type_field::shape, shape(tensor.shape(), field_of(declared, type_field::shape)));
+      body = with_field(body, type_field::shape, shape(tensor.shape(), Joined(declared, type_field::shape).view()));
     }
     return only(old, type_field::tensor, body);
   }

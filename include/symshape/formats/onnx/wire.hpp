@@ -2,8 +2,10 @@
 #pragma once
 
 #include <protozero/pbf_reader.hpp>
+#include <protozero/pbf_writer.hpp>
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include <symshape/expr/error.hpp>
@@ -112,6 +114,27 @@ inline std::string_view field_of(std::string_view encoded, std::uint32_t field) 
   std::string_view found;
   for_each_field(encoded, field, [&found](std::string_view view) { found = view; });
   return found;
+}
+
+/// A field that holds one message, which may come in several parts.
+class Joined {
+ public:
+  Joined(std::string_view encoded, std::uint32_t field) {
+    for_each_field(encoded, field, [this](std::string_view part) {
+      if (first_.empty()) return void(first_ = part);
+      (whole_.empty() ? whole_ = first_ : whole_) += part;
+    });
+  }
+  /// With a null `data()` where there is none.
+  [[nodiscard]] std::string_view view() const { return whole_.empty() ? first_ : whole_; }
+
+ private:
+  std::string_view first_;
+  std::string whole_;
+};
+
+inline void append_field(std::string& encoded, std::uint32_t field, const std::string& body) {
+  protozero::pbf_writer(encoded).add_bytes(number_of(field), body);
 }
 
 /// The last occurrence of an integer field.

@@ -114,13 +114,15 @@ class Annotator {
 /// The files that hold the model's external data, as paths from the model's folder.
 inline std::set<std::string> external_files(const Model& model) {
   std::set<std::string> files;
-  const auto search = [&files](const Literal& literal) {
-    if (literal.decoder != detail::literal_of<detail::read_tensor>({}).decoder) return;
-    const std::string_view tensor(static_cast<const char*>(literal.data), literal.size);
-    detail::for_each_field(tensor, detail::tensor_field::external_data, [&files](std::string_view entry) {
-      if (detail::field_of(entry, detail::entry_field::key) != "location") return;
-      files.emplace(detail::field_of(entry, detail::entry_field::value));
-    });
+  const auto add = [&files](std::string_view tensor) {
+    if (const std::string_view file = detail::external_entry(tensor, "location"); !file.empty()) files.emplace(file);
+  };
+  const auto search = [&add](const Literal& literal) {
+    const std::string_view stored(static_cast<const char*>(literal.data), literal.size);
+    if (literal.decoder == detail::literal_of<detail::read_tensor>({}).decoder) add(stored);
+    if (literal.decoder != detail::literal_of<detail::read_sparse_tensor>({}).decoder) return;
+    detail::for_each_field(stored, detail::sparse_field::values, add);
+    detail::for_each_field(stored, detail::sparse_field::indices, add);
   };
   const Graph& graph = model.graph();
   detail::decoding([&] {
@@ -134,11 +136,25 @@ inline std::set<std::string> external_files(const Model& model) {
   return files;
 }
 
+namespace detail {
+
+inline std::vector<std::string> weight_paths(const Model& model) {
+  std::vector<std::string> paths;
+  for (const std::string& file : external_files(model)) paths.push_back(folder_of(model.path()) + file);
+  return paths;
+}
+
+}  // namespace detail
+
 /// Writes the model as it was read, with the types of its inputs, outputs and inner values, in subgraphs too.
-/// The file is replaced atomically, and may be the model's own. Edits to the graph are not written.
+/// The file is replaced atomically, and may be the model's own. Throws if it is one of the model's weight files,
+/// or if the graph was edited after it was read.
 inline void save_annotated(const Model& model, const Inference& inference, const std::string& path) {
   static constexpr std::uint32_t to_graph[] = {detail::model_field::graph};
   if (&inference.graph() != &model.graph()) detail::raise("the inference is not of this model");
+  if (is_edited(model)) detail::raise("cannot write " + path + ": the graph was edited, and edits are not written");
+  for (const std::string& file : detail::weight_paths(model))
+    detail::protect_file(file, "a file of the model's weights", path);
   detail::Annotator annotator(model, inference);
   const auto pieces = detail::decoding([&] { return annotator.descend(model.bytes(), to_graph); });
   if (pieces.size > INT32_MAX) detail::raise("cannot write " + path + ": it would pass ONNX's limit of 2 GiB");

@@ -13,6 +13,8 @@ class PaddleFile final : public ModelFile {
 
   Graph& graph() override { return program_.graph(); }
 
+  [[nodiscard]] std::vector<std::string> weight_files() const override { return {weights_path(program_)}; }
+
   [[nodiscard]] std::vector<std::string> save(const Inference& inference, const std::string& path) const override {
     save_annotated(program_, inference, path);
     return {};

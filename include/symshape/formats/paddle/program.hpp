@@ -64,10 +64,11 @@ class Program {
   static Program parse(std::string text) { return {detail::share_bytes(std::move(text)), ""}; }
 
   /// What `load` and `parse` call.
-  Program(detail::SharedBytes file, const std::string& path) : file_(std::move(file)) {
+  Program(detail::SharedBytes file, const std::string& path) : path_(path), file_(std::move(file)) {
     try {
       detail::refuse_other_formats(file_.view, path);
       read();
+      as_read_ = revision_of(graph_);
     } catch (const ShapeError& error) {
       detail::raise(path.empty() ? error.what() : path + ": " + error.what());
     }
@@ -84,6 +85,13 @@ class Program {
   }
 
  private:
+  friend bool is_edited(const Program& program) { return revision_of(program.graph_) != program.as_read_; }
+  /// Where `paddle.jit.save` puts the weights.
+  friend std::string weights_path(const Program& program) {
+    const std::string& path = program.path_;
+    return path.substr(0, path.size() - (path.ends_with(".json") ? 5 : 0)) + ".pdiparams";
+  }
+
   void read() {
     const detail::Json json = detail::parse_json(file_.view);
     detail::check_header(json);
@@ -101,8 +109,10 @@ class Program {
     }
   }
 
+  std::string path_;
   detail::SharedBytes file_;
   Graph graph_;
+  detail::Revision as_read_;
   std::unordered_map<std::int64_t, ValueIndex> values_;
 };
 

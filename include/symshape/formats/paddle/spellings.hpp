@@ -9,6 +9,7 @@
 
 namespace symshape::paddle::detail {
 
+// NOLINTNEXTLINE(misc-definitions-in-headers): not inline only in the shared core.
 SYMSHAPE_CORE Spellings spellings() {
   Spellings all;
   using Rows = std::span<const Row>;

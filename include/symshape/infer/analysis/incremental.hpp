@@ -15,10 +15,11 @@
 
 namespace symshape::detail::analysis {
 
-/// Whether both are known to be alike. Sequences, ranges and tensors with a non-zero count always give false.
+/// Whether both are known to be alike. Sequences, and tensors whose elements are described but not listed, give false.
 inline bool is_same_tensor(const Tensor& a, const Tensor& b) {
   const auto has_more = [](const Tensor& one) {
-    return one.is_sequence() || one.progression() != nullptr || one.nonzero_count() != nullptr;
+    return one.is_sequence() || one.progression() != nullptr || one.extremes() != nullptr ||
+           one.nonzero_count() != nullptr;
   };
   if (has_more(a) || has_more(b)) return false;
   return a.dtype() == b.dtype() && a.has_rank() == b.has_rank() && a.shape() == b.shape() &&
@@ -44,6 +45,10 @@ class SymbolSet {
       add(element.denominator());
     }
     if (const Dim* const count = tensor.nonzero_count()) add(*count);
+    if (const Extremes* const extremes = tensor.extremes()) {
+      add(extremes->least);
+      add(extremes->greatest);
+    }
     if (const Progression* const progression = tensor.progression()) {
       add(progression->first.claim());
       add(progression->step);

@@ -109,9 +109,11 @@ class LoopAnalysis {
       State weaker = region.clash() ? zip(guess, guess, Invariants{trip_}) : guess;
       if (is_same(weaker, guess)) weaker = zip(guess, trip.state, Confirmation{context_, trip_});
       if (is_same(weaker, guess)) {
-        // The needs of later trips are no requirements, since there may be no such trip.
+        // These are no requirements as they stand, since there may be no such trip.
         region.keep();
-        call_.findings().guarded_requirements.resize(first_trip_needs_);
+        std::vector<Requirement>& needs = call_.findings().guarded_requirements;
+        if (skipped == 0) any_trip_needs_.assign(needs.begin() + as_axis(kept_needs_), needs.end());
+        needs.resize(kept_needs_);
         return trip;
       }
       guess = std::move(weaker);
@@ -161,9 +163,10 @@ class LoopAnalysis {
       if (runs_.is_known()) call_.need(!runs_.claim(), fault::block_cannot_run);
       return without_trips();
     }
-    first_trip_needs_ = call_.findings().guarded_requirements.size();
+    kept_needs_ = call_.findings().guarded_requirements.size();
     const Loop::Trip any = confirm(guess, 0);
     LoopResult result{count_trips(any.goes_on), {}, {}, first->emitted};
+    need_last_trip(result.trips);
     const bool is_data = loop_.starts.is_data() || any.goes_on.is_data();
     const Extrapolation outer_only{context_, inner_, trip_};
     const Confirmation same{context_, trip_};
@@ -182,6 +185,28 @@ class LoopAnalysis {
       result.state.push_back(std::move(tensor));
     }
     return result;
+  }
+
+  /// Sizes change by a fixed amount, so a bound that holds in the first trip and in the last holds in all.
+  void need_last_trip(const Dim& trips) {
+    const Instance last{context_, trip_, trips - 1};
+    for (const Requirement& need : any_trip_needs_) {
+      bool varies = false;
+      bool is_defined = true;
+      const Claim at_last = map_operands(need.claim, [&](const Dim& operand) {
+        varies = varies || mentions(operand, node_of(trip_));
+        Dim value = last.value(operand);
+        is_defined = is_defined && !inner_.is_later(value);
+        return value;
+      });
+      if (!varies || !is_defined) continue;
+      const Claim claim = context_.holds(gt(trips, 0)) ? at_last : le(trips, 0) || at_last;
+      const Verdict known = context_.verdict(claim);
+      if (known == refuted) call_.need(claim, fault::block_cannot_run);
+      if (known != unknown) continue;
+      call_.findings().guarded_requirements.push_back({claim, need.origin});
+      ++kept_needs_;
+    }
   }
 
   /// The first trip often differs from the rest: a state of `[1, H]` is broadcast to `[B, H]` and stays so.
@@ -231,7 +256,8 @@ class LoopAnalysis {
   Dim trip_;
   Watermark inner_;
   Element runs_;
-  std::size_t first_trip_needs_ = 0;
+  std::size_t kept_needs_ = 0;
+  std::vector<Requirement> any_trip_needs_;  // Over `trip_`.
   bool takes_sizes_from_data_ = false;
 };
 

@@ -41,6 +41,11 @@ struct Findings {
   std::vector<Requirement> guarded_requirements = {};
   std::vector<Loss> losses = {};
   std::vector<Clash> clashes = {};
+
+  /// Whether the node that is being inferred only computes elements, so that none of its sizes depends on one.
+  bool only_computes = false;
+  /// Where such a node may put what its elements rely on, instead of assuming it.
+  Vector<Fact>* deferred = nullptr;
 };
 
 }  // namespace detail

@@ -72,7 +72,8 @@ inline void run_op(const OpFunction& function, OpCall& call) {
     knows_inputs = knows_inputs && (input == nullptr || has_form(*input));
   }
   for (Tensor& output : node.outputs) {
-    output.set_is_data((reads_data || node.inputs.empty() || output.is_data()) && !output.knows_every_element());
+    output.set_is_data((reads_data || (node.inputs.empty() && !output.has_elements()) || output.is_data()) &&
+                       !output.knows_every_element());
     const bool is_unexplained = findings.losses.size() + findings.clashes.size() == reported;
     if (is_unexplained && knows_inputs && !has_form(output) && output.presence() == Presence::required) {
       call.lose("the rank of an output is not known");

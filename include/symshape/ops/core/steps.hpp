@@ -118,8 +118,16 @@ inline void set_data(OpCall& call, Tensor result) {
 
 // Arithmetic on tracked elements.
 
+/// For an op whose sizes depend on no element: what its arithmetic relies on need not be assumed yet.
+inline void only_computes(OpCall& call) { call.findings().only_computes = true; }
+
 /// Assumes what the arithmetic relied on. False where that cannot hold, so that its results must be dropped.
 inline bool settle(OpCall& call, const Calculator& calculator) {
+  if (const Findings& findings = call.findings(); findings.only_computes && findings.deferred != nullptr) {
+    const Origin origin{&assumption::cast_size_fits, -1, static_cast<std::int32_t>(call.node().index)};
+    for (const Claim& claim : calculator.assumed) findings.deferred->push_back({claim, origin});
+    return true;
+  }
   return std::all_of(calculator.assumed.begin(), calculator.assumed.end(),
                      [&call](const Claim& claim) { return call.assume(claim, assumption::cast_size_fits); });
 }

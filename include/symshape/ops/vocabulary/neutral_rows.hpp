@@ -93,6 +93,7 @@ SYMSHAPE_COLD inline void read_operation(ops::Reader& n, const Operation& operat
   }
 }
 
+// NOLINTNEXTLINE(misc-definitions-in-headers): not inline only in the shared core.
 SYMSHAPE_CORE void map_operation(OpCall& call, const Operation& operation, ops::Meaning& meaning) {
   ops::Reader reader(call, &meaning);
   read_operation(reader, operation);
@@ -107,6 +108,7 @@ SYMSHAPE_CORE void map_operation(OpCall& call, const Operation& operation, ops::
   }
 }
 
+// NOLINTNEXTLINE(misc-definitions-in-headers): not inline only in the shared core.
 SYMSHAPE_CORE void infer_operation(OpCall& call, Operation operation) {
   const Word& word = word_of(operation.name);
   if (operation.numbers.size() < word.numbers) call.reject("a number is missing");

@@ -70,8 +70,14 @@ inline void dequantize(Reader& n) {
 inline void quantized_conv(Reader& n) { conv(n.operands({0, 3}).gives(n.node.dtype(7)).only_shapes()); }
 
 inline void pad(Reader& n) {
+  using Source = Pad::Source;
+  const std::string_view mode = n.text("mode", "constant");
+  const Source source = mode == "edge"      ? Source::edge
+                        : mode == "reflect" ? Source::mirror
+                        : mode == "wrap"    ? Source::other_end
+                                            : Source::value;
   n.is(Pad{n.optional(1, n.has("paddings") ? "paddings" : "pads"), n.optional(3, "axes"),
-           n.text("mode", "constant") == "constant" ? std::optional(n.optional(2)) : std::nullopt});
+           mode == "constant" ? std::optional(n.optional(2)) : std::nullopt, source});
 }
 inline void range(Reader& n) {
   n.gives(n.node.dtype(0)).is(Range{n.values(0), n.values(1), n.node.has_input(2) ? n.values(2) : Dims{1}});

@@ -84,7 +84,7 @@ inline constexpr Row layout_rows[] = {
 // clang-format on
 
 inline void split_to_sequence(Reader& n) {
-  n.is(SplitToSequence{n.integer("axis", 0), n.optional(1), !n.node.has_input(1) && !n.flag("keepdims", true)});
+  n.is(SplitToSequence{n.integer("axis", 0), n.optional(1), !n.flag("keepdims", true)});
 }
 
 inline void scan(Reader& n) {

@@ -1,0 +1,62 @@
+// The least and the greatest element of an integer tensor that is too large to list, such as the offsets `i - j`.
+#pragma once
+
+#include <optional>
+
+#include <symshape/tensor/arithmetic.hpp>
+#include <symshape/tensor/layout.hpp>
+
+namespace symshape::detail::tracked {
+
+/// Asks no prover, since most index tensors never reach an op that checks them.
+inline std::optional<Extremes> extremes_of(const Tensor& x) {
+  if (const Extremes* const known = x.extremes()) return *known;
+  if (const Progression* const range = x.progression(); range != nullptr && range->first.is_integer()) {
+    const Dim& first = range->first.integer();
+    const Dim last = first + (product_of(x.shape().dims()) - 1) * range->step;
+    if (bounds_of(range->step).low >= 0) return Extremes{first, last};
+    if (bounds_of(range->step).high <= 0) return Extremes{last, first};
+  }
+  std::optional<Extremes> found;
+  for (const Element& element : x.elements()) {
+    if (!element.is_integer()) return std::nullopt;
+    const Dim& value = element.integer();
+    found = found ? Extremes{min(found->least, value), max(found->greatest, value)} : Extremes{value, value};
+  }
+  return found;
+}
+
+/// Whether broadcasting pairs each element of one with each element of the other.
+inline bool is_outer_pair(const Tensor& a, const Tensor& b) {
+  for (std::size_t back = 1; back <= std::min(a.rank(), b.rank()); ++back) {
+    if (a.shape()[a.rank() - back] != 1 && b.shape()[b.rank() - back] != 1) return false;
+  }
+  return true;
+}
+
+/// For an operation that is monotone in each operand, the extremes are among the results for the operands' extremes.
+inline Tensor with_extremes(Binary operation, const Tensor& a, const Tensor& b, const Tensor& result) {
+  const auto is_followed = [](const Tensor& x) { return is_tracked(x) || x.extremes() != nullptr; };
+  if (result.dtype() != DType::int64 || !is_followed(a) || !is_followed(b) || !is_outer_pair(a, b)) return result;
+  const std::optional<Extremes> x = extremes_of(a);
+  const std::optional<Extremes> y = x ? extremes_of(b) : std::nullopt;
+  if (!y) return result;
+  switch (operation) {
+    case Binary::add: return result.with_extremes({x->least + y->least, x->greatest + y->greatest});
+    case Binary::subtract: return result.with_extremes({x->least - y->greatest, x->greatest - y->least});
+    case Binary::min: return result.with_extremes({min(x->least, y->least), min(x->greatest, y->greatest)});
+    case Binary::max: return result.with_extremes({max(x->least, y->least), max(x->greatest, y->greatest)});
+    case Binary::multiply: break;
+    default: return result;
+  }
+  const bool is_second = y->least == y->greatest;
+  const Extremes& scaled = is_second ? *x : *y;
+  const Extremes& factor = is_second ? *y : *x;
+  if (factor.least != factor.greatest) return result;
+  const Dim low = scaled.least * factor.least;
+  const Dim high = scaled.greatest * factor.least;
+  if (bounds_of(factor.least).low >= 0) return result.with_extremes({low, high});
+  return bounds_of(factor.least).high <= 0 ? result.with_extremes({high, low}) : result;
+}
+
+}  // namespace symshape::detail::tracked
