@@ -73,13 +73,53 @@ struct Attention {
   }
 };
 
-/// Operands as for Attention; without a key, the query holds all three. The caches keep their length where that is
-/// enough, which is how one buffer serves every step.
+inline constexpr Fault rotary_table_does_not_fit{"attention", "a table of rotations does not fit the input"};
+inline constexpr Fault head_size_not_aligned{"attention", "the head size is no multiple of what the kernel needs"};
+inline constexpr Fault total_length_does_not_fit{"attention", "the total length does not fit the cache and the input"};
+
+/// Rotates pairs of features by their position. Operands: x, the cosines, the sines and optionally the positions.
+/// With positions the tables are `[rows, pairs]`, and without them `[batch, length, pairs]`.
+struct Rotary {
+  i64 heads = 0;                        // Where they are not yet split. With 0, a head is as wide as the tables tell.
+  i64 rotated = 0;                      // How many features of each head, or 0 for all.
+  bool takes_offset = false;            // One number may stand for the positions that start there.
+  bool takes_whole_head_table = false;  // The tables may have pairs for the features that are not rotated too.
+  bool is_ragged = false;               // The length spans several sequences, so it may exceed the rows.
+
+  void infer(OpCall& call) const {
+    copy_shape(call);
+    if (!call.has_ranks()) return;
+    const Shape& x = call.shape(0, 3, 4);
+    const Dims tokens{x[0], x[x.rank() - 2]};
+    const std::size_t table_rank = call.has_input(3) ? 2 : 3;
+    const Shape& table = call.shape(1, table_rank, table_rank);
+    const Dim& pairs = table.dims().back();
+    need_shape(call, 2, table, rotary_table_does_not_fit);
+    if (call.has_input(3)) {
+      const bool is_offset = takes_offset && call.shape(3).rank() < 2;
+      need_shape(call, 3, is_offset ? Dims(call.shape(3).rank(), 1) : tokens);
+      if (!is_ragged) call.need(le(tokens[1], table[0]), rotary_table_does_not_fit, 0);
+    } else {
+      need_shape(call, 1, with_tail(tokens, 0, {pairs}), rotary_table_does_not_fit);
+    }
+    if (x.rank() == 3 && heads == 0) return call.need(divisible(x[2], 2 * pairs), rotary_table_does_not_fit, 2);
+    const Dim head = heads_of(call, 0, heads)[3];
+    call.need(le(rotated, head), rotary_table_does_not_fit, as_axis(x.rank() - 1));
+    const Claim fits = eq(pairs, (rotated > 0 ? rotated : head) / 2);
+    call.need(takes_whole_head_table && rotated > 0 ? fits || eq(pairs, head / 2) : fits, rotary_table_does_not_fit,
+              as_axis(table_rank - 1));
+  }
+};
+
+/// Operands as for Attention, then each example's length and optionally the tables of Rotary. Without a key, the query
+/// holds all three. The caches keep their length where that is enough, which is how one buffer serves every step.
 struct GroupQueryAttention {
   Dim heads;
   Dim key_heads;
   Values total_length;
   bool cache_slides = false;
+  bool cache_packs_pairs = false;  // Two features share an element.
+  bool total_is_bound = false;     // The examples' lengths may all be less.
 
   [[nodiscard]] DType type(const OpCall& call, std::size_t result) const {
     return call.dtype((result == 1 || result == 2) && call.has_input(3) ? 3 : 0);
@@ -88,13 +128,58 @@ struct GroupQueryAttention {
     static_cast<void>(call.shape(0, 3, 3));
     const Shape query = heads_of(call, 0, call.has_input(1) ? heads : heads + 2 * key_heads);
     call.set_shape(0, merge_heads(with_size(query, 1, heads)));
+    call.need(divisible(heads, key_heads), fault::attention_heads_not_multiple);
+    call.need(divisible(query[3], alignment), head_size_not_aligned, 2);
     const Dim total = total_length.size(call);
+    const Dim added = call.has_input(1) && call.has_input(3) ? shape_of_rank(call, 1, 3)[1] : query[2];
+    const Dim kept = call.has_input(3) ? shape_of_rank(call, 3, 4)[2] : 0;
+    const Shape past = Dims{query[0], key_heads, kept, cache_packs_pairs ? query[3] / 2 : query[3]};
     for (const std::size_t i : {1U, 2U}) {
-      const Shape past = call.has_input(i + 2) ? call.shape(i + 2, 4, 4) : Dims{query[0], key_heads, 0, query[3]};
-      call.set_shape(
-          i, Dims{query[0], key_heads, cache_slides ? past[2] : greater(call.context(), past[2], total), past[3]});
+      need_shape(call, i, Dims{query[0], added, key_heads * query[3]});
+      need_shape(call, i + 2, past, fault::attention_cache_does_not_fit);
     }
+    if (has_rank(call, 5)) call.need(eq(element_count(call, 5), query[0]), fault::attention_batch_sizes_differ, 0);
+    call.need(ge(total, 1), total_length_does_not_fit);
+    if (!cache_slides && !total_is_bound) {
+      call.need(ge(total, added), total_length_does_not_fit);
+      call.need(le(total, kept + added), total_length_does_not_fit);
+    }
+    if (has_rank(call, 6) && call.has_input(7)) need_tables(call, query[3], total);
+    set_all_shapes(call, with_size(past, 2, cache_slides ? kept : greater(call.context(), kept, total)), 1, 3);
     call.set_shape(3, Dims{query[0], heads, query[2], total});
+  }
+
+ private:
+  static constexpr i64 alignment = 8;
+
+  void need_tables(OpCall& call, const Dim& head, const Dim& total) const {
+    const Shape& table = call.shape(6, 2, 2);
+    need_shape(call, 7, table, rotary_table_does_not_fit);
+    call.need(divisible(head, 2 * alignment), head_size_not_aligned, 2);
+    call.need(divisible(table[1], alignment) && le(2 * table[1], head), rotary_table_does_not_fit, 1);
+    if (!total_is_bound) call.need(ge(table[0], total), rotary_table_does_not_fit, 0);
+  }
+};
+
+/// Attention whose caches are buffers that are filled in place. Operands: the query `[..., width]`, the key, and the
+/// two caches. Without a key, the query holds the keys and values too. Results: the output and the caches.
+struct BufferedAttention {
+  Dim heads;
+  Dim key_heads;
+  i64 value_size = 0;  // Of a head, where it is not the query's.
+
+  [[nodiscard]] DType type(const OpCall& call, std::size_t result) const {
+    return call.dtype(result != 0 && call.has_input(result + 1) ? result + 1 : 0);
+  }
+  void infer(OpCall& call) const {
+    for (const std::size_t cache : {2U, 3U}) {
+      if (call.has_input(cache)) copy_shape(call, cache - 1, cache);
+    }
+    const Dim all = call.has_input(1) ? heads : heads + 2 * key_heads;
+    const Dim& width = call.size(0, -1);
+    call.need(ge(all, 1), fault::attention_head_count_not_positive);
+    call.need(divisible(width, all), fault::attention_width_not_multiple_of_heads);
+    call.set_shape(0, with_tail(call.shape(0), 1, {heads * (value_size > 0 ? value_size : width / all)}));
   }
 };
 
@@ -102,6 +187,7 @@ struct GroupQueryAttention {
 struct LinearAttention {
   i64 heads;
   i64 value_heads;
+  i64 kept_states = 0;  // Unless it is 0, the state holds those of so many steps, along a new first axis.
 
   [[nodiscard]] DType type(const OpCall& call, std::size_t result) const {
     return call.dtype(result != 0 && call.has_input(3) ? 3 : 0);
@@ -109,10 +195,11 @@ struct LinearAttention {
   void infer(OpCall& call) const {
     const Shape query = heads_of(call, 0, heads);
     const Shape value = heads_of(call, 2, value_heads);
-    const Shape state = Dims{query[0], value[1], query[3], value[3]};
+    const Shape one = Dims{query[0], value[1], query[3], value[3]};
+    const Shape state = kept_states > 0 ? spliced(one, 0, 0, {kept_states}) : one;
     need_shape(call, 3, state, fault::recurrent_state_does_not_fit);
     set_shapes(call,
-               {Dims{query[0], query[2], max(query[1], value[1]) * value[3]}, state, spliced(state, 1, 1, {query[2]})});
+               {Dims{query[0], query[2], max(query[1], value[1]) * value[3]}, state, spliced(one, 1, 1, {query[2]})});
   }
 };
 

@@ -4,8 +4,11 @@
 #include <symshape/formats/onnx/rows/elementwise.hpp>
 #include <symshape/formats/onnx/rows/layers.hpp>
 #include <symshape/formats/onnx/rows/layout.hpp>
+#include <symshape/formats/onnx/rows/legacy.hpp>
 #include <symshape/formats/onnx/rows/machine_learning.hpp>
 #include <symshape/formats/onnx/rows/microsoft.hpp>
+#include <symshape/formats/onnx/rows/microsoft_fused.hpp>
+#include <symshape/formats/onnx/rows/nchwc.hpp>
 #include <symshape/formats/onnx/table.hpp>
 
 namespace symshape::onnx::detail {
@@ -16,9 +19,15 @@ SYMSHAPE_CORE Spellings spellings() {
   for (const Rows rows :
        std::initializer_list<Rows>{elementwise_rows, along_axes_rows, layout_rows, sequence_rows, layer_rows})
     all.add(rows);
+  all.add(legacy_rows);
+  // This takes the place of the row that gives only its shape.
+  std::erase_if(all.ops, [](const auto& op) { return op.first == rotary_rows[0].names; });
+  all.add(rotary_rows);
   all.add(machine_learning_rows, "ai.onnx.ml.");
   all.add(training_rows, "ai.onnx.preview.training.");
   all.add(microsoft_rows, "com.microsoft.");
+  all.add(microsoft_fused_rows, "com.microsoft.");
+  all.add(nchwc_rows, "com.microsoft.nchwc.");
   return all;
 }
 

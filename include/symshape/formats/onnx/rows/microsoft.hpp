@@ -47,14 +47,24 @@ inline void multi_head_attention(Reader& n, std::size_t cache, bool is_in_place)
 }
 
 inline void group_query_attention(Reader& n) {
-  n.is(GroupQueryAttention{n.integer("num_heads"), n.integer("kv_num_heads"), n.values(6),
-                           n.flag("sliding_window_cache")});
+  n.operands({0, 1, 2, 3, 4, 5, 7, 8})
+      .is(GroupQueryAttention{n.integer("num_heads"), n.integer("kv_num_heads"), n.values(6),
+                              n.flag("sliding_window_cache"), n.integer("kv_cache_bit_width", 0) == 4,
+                              n.node.has_input(16)});
+}
+
+inline void rotary_with_offset(Reader& n) {
+  n.operands({0, 2, 3, 1})
+      .is(Rotary{.heads = n.integer("num_heads", 0),
+                 .rotated = n.integer("rotary_embedding_dim", 0),
+                 .takes_offset = true,
+                 .takes_whole_head_table = true,
+                 .is_ragged = n.flag("is_packed_batching")});
 }
 
 // clang-format off
 inline constexpr Row microsoft_rows[] = {
     {"BiasAdd BiasSoftmax GroupNorm Inverse LongformerAttention MRotaryEmbedding MoE QLinearSoftmax QMoE "
-     "RotaryEmbedding "
      "SkipGroupNorm",
      plain<SameShape>},
     {"QLinearLeakyRelu QLinearSigmoid QuickGelu", of_first},
@@ -115,6 +125,7 @@ inline constexpr Row microsoft_rows[] = {
     {"DecoderMaskedMultiHeadAttention",
      [](Reader& n) { multi_head_attention(n, 5, n.flag("past_present_share_buffer")); }},
     {"GroupQueryAttention", group_query_attention},
+    {"RotaryEmbedding", rotary_with_offset},
     {"GemmaRotaryEmbedding", [](Reader& n) { n.operands({1, 3}).is(Update()); }},
     {"SkipLayerNormalization SkipSimplifiedLayerNormalization", plain<ResidualNorm>},
     {"EmbedLayerNormalization", [](Reader& n) { n.operands({0, 2, 1, 7}).is(EmbedTokens{n.node.dtype(2)}); }},
@@ -130,5 +141,13 @@ inline constexpr Row microsoft_rows[] = {
     {"RestorePadding", plain<RestorePadding>},
 };
 // clang-format on
+
+/// The form that the default domain took over.
+inline constexpr Row rotary_rows[] = {
+    {"RotaryEmbedding",
+     [](Reader& n) {
+       n.is(Rotary{n.integer("num_heads", 0), n.integer("rotary_embedding_dim", 0)});
+     }},
+};
 
 }  // namespace symshape::onnx::detail

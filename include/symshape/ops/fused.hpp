@@ -1,0 +1,156 @@
+// The fused layers of language models, other than attention: gates, recurrent mixers and projections.
+#pragma once
+
+#include <symshape/ops/core/definition.hpp>
+#include <symshape/rules/attention.hpp>
+#include <symshape/rules/matmul.hpp>
+
+namespace symshape::detail::ops {
+
+/// Each result is like the operand in its place. One without an operand stays unknown.
+struct Carry {
+  [[nodiscard]] DType type(const OpCall& call, std::size_t result) const {
+    return call.dtype(call.has_input(result) ? result : 0);
+  }
+  void infer(OpCall& call) const {
+    for (std::size_t i = 0; i < call.output_count(); ++i)
+      call.has_input(i) ? copy_shape(call, i, i) : call.lose("there is no rule for a result in this form of the op");
+  }
+};
+
+/// Every result is like x. Operands: x, optionally a tensor of its shape, and then weights for its last axis.
+struct Gated {
+  enum class Weights : std::uint8_t {
+    per_feature,  // `[features]`.
+    per_group,    // A vector whose length divides the features.
+    per_row,      // x's shape with a last size of 1.
+  };
+
+  Weights weights;
+
+  void infer(OpCall& call) const {
+    for (std::size_t i = 0; i < call.output_count(); ++i) copy_shape(call, i);
+    if (!call.has_ranks()) return;
+    const Shape& x = call.shape(0, 1);
+    const Dim& features = x.dims().back();
+    need_shape(call, 1, x);
+    for (std::size_t i = 2; i < call.input_count(); ++i) {
+      if (weights != Weights::per_group) {
+        need_shape(call, i, weights == Weights::per_row ? with_tail(x, 1, {1}) : Dims{features});
+      } else if (call.has_input(i)) {
+        const Dim& group = call.shape(i, 1, 1)[0];
+        call.need(ge(group, 1) && divisible(features, group), operand_does_not_fit, as_axis(x.rank() - 1));
+      }
+    }
+  }
+};
+
+/// A causal convolution whose steps come before its channels. Operands: x, the weight, the state, and the offsets
+/// where sequences lie end to end. x is then `[tokens, channels]`, and otherwise `[batch, length, channels...]`.
+/// Results: the same shape, the state, and the first inputs of each sequence.
+struct TokenConv {
+  i64 dilation = 1;
+  i64 captured = 0;
+
+  void infer(OpCall& call) const {
+    copy_shape(call);
+    const bool is_packed = call.has_input(3);
+    const Shape& x = is_packed ? call.shape(0, 2, 2) : call.shape(0, 3);
+    const Shape& weight = call.shape(1, 3, 3);
+    const Dim channels = product_of(x.dims(), is_packed ? 1 : 2, x.rank());
+    const Dim history = (weight[2] - 1) * dilation;
+    const Shape state = is_packed ? Dims{call.size(3, 0) - 1, channels, history} : with_size(x, 1, history);
+    need_shape(call, 1, Dims{channels, 1, weight[2]});
+    need_shape(call, 2, state, fault::recurrent_state_does_not_fit);
+    set_shapes(call, {x, state, Dims{state[0], captured, channels}});
+  }
+};
+
+/// Linear attention with split heads. Operands: the query and the value `[tokens..., heads, head size]`, the state
+/// `[batch, value heads, value size, query size]`, the sequences' offsets and the decay. Without a value, the query is
+/// `[tokens..., width]` and holds the key and the value too. Results: the output, the state, and the captured steps.
+struct DeltaNet {
+  i64 captured = 0;
+
+  [[nodiscard]] DType type(const OpCall& call, std::size_t result) const {
+    return result == 0 ? call.dtype(0) : DType::float32;
+  }
+  void infer(OpCall& call) const {
+    const bool is_packed = !call.has_input(1);
+    const Shape& query = is_packed ? call.shape(0, 2, 3) : call.shape(0, 3, 4);
+    const Shape tokens = with_tail(query, is_packed ? 1 : 2, {});
+    const Dim batch = call.has_input(3) ? call.size(3, 0) - 1 : tokens.rank() == 2 ? tokens[0] : call.size(2, 0);
+    const Dim& last = query.dims().back();
+    const Shape state =
+        is_packed ? with_size(call.shape(2, 4, 4), 0, batch) : Dims{batch, call.size(1, -2), call.size(1, -1), last};
+    const Shape result = with_tail(tokens, 0, {state[1], state[2]});
+    need_shape(call, 1, result);
+    need_shape(call, 2, state, fault::recurrent_state_does_not_fit);
+    set_shapes(call, {result, state});
+    if (call.output_count() < 3) return;
+    if (captured == 0) return call.set_shape(2, Dims{batch, 0});
+    const Dim values = state[1] * state[2];
+    const Dim keys = is_packed ? (last - values) / 2 : call.size(0, -2) * last;
+    const bool decays_each_feature = call.has_input(4) && call.shape(4).rank() == result.rank();
+    call.set_shape(2, Dims{batch, captured * (state[1] * (decays_each_feature ? state[3] : 1) + keys + values)});
+  }
+};
+
+/// Mixes parallel streams `[..., streams, features]`, or `[..., streams * features]` if their number is given, into
+/// one. Further results: a gate for each stream, and the streams.
+struct MixStreams {
+  i64 streams = 0;
+
+  void infer(OpCall& call) const {
+    const Shape& x = call.shape(0, streams > 0 ? 1 : 2);
+    const Dim& last = x.dims().back();
+    if (streams <= 0) return call.set_shape(0, with_tail(x, 2, {last}));
+    call.need(divisible(last, streams), operand_does_not_fit, as_axis(x.rank() - 1));
+    set_shapes(call, {with_tail(x, 1, {last / streams}), with_tail(x, 1, {streams}), x});
+  }
+};
+
+/// Scores for each token and expert, as matrices. Operands: `[tokens..., features]` and a bias for each expert.
+struct RouteTokens {
+  [[nodiscard]] DType type(const OpCall& call, std::size_t result) const { return call.dtype(result == 0 ? 0 : 1); }
+  void infer(OpCall& call) const {
+    const Shape& x = call.shape(0, 1);
+    set_all_shapes(call, Dims{product_of(x.dims(), 0, x.rank() - 1), call.shape(1, 1, 1)[0]});
+  }
+};
+
+/// Several products of one operand `[..., features]` with packed weights. The operand's shape follows them.
+struct Projections {
+  Dim features;
+  Dims widths;
+
+  void infer(OpCall& call) const {
+    copy_shape(call, widths.size());
+    for (std::size_t i = 0; i < widths.size(); ++i)
+      call.set_shape(i, rules::matmul(call.context(), call.shape(0), Dims{features, widths[i]}, false, false));
+  }
+};
+
+/// A product with a weight `[outputs, features / per_element]`.
+struct NarrowMatMul {
+  i64 per_element = 1;
+
+  void infer(OpCall& call) const {
+    const Shape& weight = call.shape(1, 2, 2);
+    Projections{weight[1] * per_element, {weight[0]}}.infer(call);
+  }
+};
+
+/// One product whose first columns are a router's scores, and whose other columns are a gate and its values.
+struct RouteAndGate {
+  i64 experts;
+
+  void infer(OpCall& call) const {
+    const Shape& weight = call.shape(1, 2, 2);
+    const Dim rest = weight[1] - experts;
+    call.need(ge(rest, 0) && divisible(rest, 2), operand_does_not_fit, 1);
+    Projections{weight[0], {experts, rest / 2}}.infer(call);
+  }
+};
+
+}  // namespace symshape::detail::ops

@@ -1,0 +1,80 @@
+// Ops on sequences of tokens: splitting, hashing, embedding, aligning and generating them.
+#pragma once
+
+#include <symshape/ops/core/definition.hpp>
+
+namespace symshape::detail::ops {
+
+/// A vector for each element of the operand. Without a width, the data decides it.
+struct VectorForEach {
+  std::optional<i64> width = {};
+
+  void infer(OpCall& call) const {
+    const Shape& x = call.shape(0);
+    call.set_shape(0, with_tail(x, 0, {width ? Dim(*width) : call.context().fresh_size()}));
+  }
+};
+
+/// Operands: words `[count, letters]` and filters `[count, ...]`. The result has a row for each word.
+struct EmbedWords {
+  [[nodiscard]] DType type(const OpCall& call, std::size_t /*result*/) const { return call.dtype(1); }
+  void infer(OpCall& call) const { call.set_shape(0, Dims{call.shape(0, 2, 2)[0], call.size(1, 0)}); }
+};
+
+/// Hashes of the n-grams that end at each token. Operands: the tokens, and the offsets where sequences lie end to end.
+/// Results: the hashes, the last tokens of each sequence, their segments, and the last tokens after each captured step.
+struct HashNGrams {
+  i64 longest;
+  i64 heads;  // For each length from 2 on.
+  i64 captured = 0;
+
+  [[nodiscard]] DType type(const OpCall& call, std::size_t result) const { return call.dtype(result == 2 ? 1 : 0); }
+  void infer(OpCall& call) const {
+    const Shape tokens = shape_of_rank(call, 0, call.has_input(1) ? 1 : 2);
+    const Dim history = Dim(longest) - 1;
+    const Dims last{call.has_input(1) ? call.size(1, 0) - 1 : tokens[0], history};
+    set_shapes(call, {with_tail(tokens, 0, {history * heads}), last, last, Dims{last[0], captured, history}});
+  }
+};
+
+/// The cheapest path through a matrix of costs, as a row of row indices and a row of column indices.
+struct WarpingPath {
+  [[nodiscard]] DType type(const OpCall& /*call*/, std::size_t /*result*/) const { return DType::int32; }
+  void infer(OpCall& call) const {
+    const Shape& costs = call.shape(0, 2, 3);
+    call.set_shape(0, Dims{2, call.context().fresh_size(0, costs[costs.rank() - 2] + costs.dims().back())});
+  }
+};
+
+/// Operands: the tokens so far, the place of the last match, and optionally predicted tokens.
+/// Results: the tokens with those that were accepted, and the new place.
+struct AcceptTokens {
+  void infer(OpCall& call) const {
+    copy_shape(call, 1, 1);
+    const Dim known = element_count(call, 0);
+    if (!call.has_input(2)) return call.set_shape(0, Dims{known});
+    call.set_shape(0, Dims{call.context().fresh_size(known, known + element_count(call, 2))});
+  }
+};
+
+/// A whole decoding loop. The operand is the prompts `[batch, ...]`. The first result is the sequences, padded to the
+/// greatest length. With beams it has an axis for those returned, and their scores follow.
+struct Generate {
+  Values length;
+  Values returned = {};
+
+  [[nodiscard]] DType type(const OpCall& /*call*/, std::size_t result) const {
+    return result == 0 ? DType::int32 : DType::unknown;
+  }
+  void infer(OpCall& call) const {
+    Dims sequences{call.size(0, 0)};
+    if (returned.is_given()) {
+      sequences.push_back(returned.size(call));
+      call.set_shape(1, sequences);
+    }
+    call.set_shape(0, with_tail(sequences, 0, {length.size(call)}));
+    if (call.output_count() > sequences.size()) call.lose("the results for each step depend on the decoder");
+  }
+};
+
+}  // namespace symshape::detail::ops
