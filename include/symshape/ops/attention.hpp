@@ -138,11 +138,13 @@ struct GroupQueryAttention {
       need_shape(call, i, Dims{query[0], added, key_heads * query[3]});
       need_shape(call, i + 2, past, fault::attention_cache_does_not_fit);
     }
+    // No new keys at all means that another layer has filled the cache.
+    call.need(eq(added, query[2]) || eq(added, 0), operand_does_not_fit, 1);
     if (has_rank(call, 5)) call.need(eq(element_count(call, 5), query[0]), fault::attention_batch_sizes_differ, 0);
     call.need(ge(total, 1), total_length_does_not_fit);
     if (!cache_slides && !total_is_bound) {
       call.need(ge(total, added), total_length_does_not_fit);
-      call.need(le(total, kept + added), total_length_does_not_fit);
+      call.need(eq(total, kept + added) || le(total, kept), total_length_does_not_fit);
     }
     if (has_rank(call, 6) && call.has_input(7)) need_tables(call, query[3], total);
     set_all_shapes(call, with_size(past, 2, cache_slides ? kept : greater(call.context(), kept, total)), 1, 3);

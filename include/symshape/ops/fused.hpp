@@ -96,6 +96,40 @@ struct DeltaNet {
   }
 };
 
+/// A whole state-space layer. Operands: the projected tokens `[count, width]`, the convolution's states
+/// `[slots, channels, history]` and the recurrence's `[slots, heads, state size, head size]`.
+/// Results: the output, both states, the convolution's result and the recurrence's.
+struct StateSpaceLayer {
+  [[nodiscard]] DType type(const OpCall& call, std::size_t result) const {
+    return call.dtype(result == 2 || result == 4 ? 2 : 0);
+  }
+  void infer(OpCall& call) const {
+    const Dim& tokens = call.shape(0, 2, 2)[0];
+    const Shape& history = call.shape(1, 3, 3);
+    const Shape& state = call.shape(2, 4, 4);
+    const Dims result{tokens, state[1] * state[3]};
+    set_shapes(call, {result, history, state, Dims{tokens, history[1]}, result});
+  }
+};
+
+/// Normalises and rotates a slice of each head of `[batch, length, heads, features]`.
+/// Results: that with the heads merged, and the slice before the rotation.
+struct NormaliseHeads {
+  DType dtype;
+  i64 width = 0;  // Of the slice, or 0 for all the features.
+  bool merges_batch = false;
+
+  [[nodiscard]] DType type(const OpCall& /*call*/, std::size_t result) const {
+    return result == 0 ? dtype : DType::float32;
+  }
+  void infer(OpCall& call) const {
+    const Shape& x = call.shape(0, 4, 4);
+    const Dim kept = width > 0 ? width : x[3];
+    const Dims tokens = merges_batch ? Dims{1, x[0] * x[1]} : Dims{x[0], x[1]};
+    set_shapes(call, {with_tail(tokens, 0, {x[2] * kept}), with_size(x, 3, kept)});
+  }
+};
+
 /// Mixes parallel streams `[..., streams, features]`, or `[..., streams * features]` if their number is given, into
 /// one. Further results: a gate for each stream, and the streams.
 struct MixStreams {

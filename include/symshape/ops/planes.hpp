@@ -1,4 +1,4 @@
-// Images whose channels are stored in blocks, and images that lose their border.
+// Ops on images that particular runtimes have: channels in blocks, borders, and boxes for each example.
 #pragma once
 
 #include <symshape/ops/join.hpp>
@@ -56,6 +56,29 @@ struct ShiftChannels {
     const Shape x = shape_of_rank(call, 0, 4);
     call.need(eq(x[1], channels), operand_does_not_fit, 1);
     call.set_shape(0, x);
+  }
+};
+
+/// Operands: boxes `[batch, count, 4]` and images. The result has a square patch for each box.
+struct PatchesOfBoxes {
+  i64 side;
+
+  void infer(OpCall& call) const {
+    const Shape& boxes = call.shape(0, 3, 3);
+    call.set_shape(0, Dims{boxes[0], boxes[1], call.shape(1, 4, 4)[1], side, side});
+  }
+};
+
+/// Suppresses boxes, and pads those of each example to one number. Results: their count, corners, scores and classes.
+struct PaddedDetections {
+  i64 most;
+
+  [[nodiscard]] DType type(const OpCall& call, std::size_t result) const {
+    return result == 1 || result == 2 ? call.dtype(0) : DType::int32;
+  }
+  void infer(OpCall& call) const {
+    const Dims each{call.size(0, 0), most};
+    set_shapes(call, {Dims{each[0], 1}, with_tail(each, 0, {4}), each, each});
   }
 };
 

@@ -5,13 +5,20 @@
 
 namespace symshape::detail::ops {
 
-/// A vector for each element of the operand. Without a width, the data decides it.
+/// A vector for each element of the operand.
 struct VectorForEach {
-  std::optional<i64> width = {};
+  i64 width;
 
+  void infer(OpCall& call) const { call.set_shape(0, with_tail(call.shape(0), 0, {width})); }
+};
+
+/// Splits each text into tokens, along a new last axis. Where there is no text at all, it adds no axis.
+struct SplitTexts {
   void infer(OpCall& call) const {
-    const Shape& x = call.shape(0);
-    call.set_shape(0, with_tail(x, 0, {width ? Dim(*width) : call.context().fresh_size()}));
+    const Shape& texts = call.shape(0, 1, 2);
+    if (!call.context().holds(ge(element_count(call, 0), 1)))
+      return call.lose("the rank depends on whether the input is empty");
+    call.set_shape(0, with_tail(texts, 0, {call.context().fresh_size()}));
   }
 };
 

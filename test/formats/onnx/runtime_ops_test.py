@@ -75,7 +75,7 @@ def run_faults(answer, model, base, has_two_sides):
             arrays = runtime.run(session, inputs_at(model, binding))
         except Exception as error:  # onnxruntime's errors have no common class.
             if binding is base or (has_two_sides and not broken):
-                yield f"at {binding} no requirement is false, or this is the first run, but: {error}"
+                yield f"at {binding} the runtime fails: {error}"
             continue
         tally = Counter()
         faults = [*runtime.wrong_values(answer, arrays, binding, tally), *(f"it runs without {c}" for c in broken)]

@@ -61,8 +61,7 @@ inline constexpr Row microsoft_fused_rows[] = {
      }},
     {"Unique", [](Reader& n) { n.is(Unique{0, {Unique::Extra::for_each_slice, Unique::Extra::for_each_distinct}}); }},
     {"MaxpoolWithMask", [](Reader& n) { pool(n.first(1).only_shapes(), {}); }},
-    {"NhwcFusedConv",
-     [](Reader& n) { n.first(3).only_shapes().is(Conv{sliding(n), n.integer("group", 1), {true}, true}); }},
+    {"NhwcFusedConv", [](Reader& n) { n.first(3).only_shapes().is(Conv{sliding(n), n.integer("group", 1), {true}}); }},
     {"AttnLSTM", attentive_lstm},
 
     {"GatedAdd", gated_add},
@@ -82,9 +81,16 @@ inline constexpr Row microsoft_fused_rows[] = {
        n.is(LinearAttention{n.integer("q_num_heads"), n.integer("kv_num_heads"), n.integer("state_window", 0)});
      }},
     {"GatedDeltaNet", [](Reader& n) { n.operands({0, 2, 6, 3, 4}).is(DeltaNet{captured_steps(n)}); }},
+    {"Mamba2Verify", plain<StateSpaceLayer>},
     {"ConvStateReplay GatedDeltaNetStateReplay", like<2>},
 
     {"PagedAttention SparseAttention SparsePagedAttention", buffered_attention},
+    {"RMSNormRotary",
+     [](Reader& n) {
+       n.is(NormaliseHeads{n.flag("output_fp16") ? DType::float16 : DType::bfloat16, n.integer("input_width", 0),
+                           n.flag("flatten_batch")});
+     }},
+    {"QOrderedAttention", [](Reader& n) { n.operands({0, 7}).only_shapes().is(MatMul()); }},
     {"DecoderMaskedSelfAttention", [](Reader& n) { projected_attention(n, 4); }},
 
     {"MatMulNBitsMlp MatMulNBitsQLoRA MatMulPacked",
@@ -93,13 +99,14 @@ inline constexpr Row microsoft_fused_rows[] = {
      [](Reader& n) { n.is(Projections{n.integer("K"), {n.integer("Nq"), n.integer("Nkv"), n.integer("Nkv")}}); }},
     {"MatMulBlockQuantizedFp4Weight", [](Reader& n) { n.is(NarrowMatMul{2}); }},
     {"MatMulBlockQuantizedFp8Weight", plain<NarrowMatMul>},
+    {"QOrderedMatMul", [](Reader& n) { n.operands({0, 2}).only_shapes().is(MatMul()); }},
     {"MatMulFpQ4", [](Reader& n) { n.first(1).is(PackedMatMul{n.values(2).sizes(n.node)}); }},
     {"GatherPacked",
      [](Reader& n) {
        n.operands({1}).gives(type_named(n, "output_dtype", DType::bfloat16)).is(VectorForEach{n.integer("K")});
      }},
 
-    {"Tokenizer", plain<VectorForEach>},
+    {"Tokenizer", plain<SplitTexts>},
     {"WordConvEmbedding", plain<EmbedWords>},
     {"NGramHashMapping", [](Reader& n) { n.first(1).is(n_grams(n)); }},
     {"VarlenNGramHashMapping", [](Reader& n) { n.operands({0, 3}).is(n_grams(n)); }},
