@@ -42,7 +42,7 @@ TEST_CASE("a model whose graph was edited is not written", "[onnx]") {
   ss::onnx::Model model = ss::onnx::Model::load(models + "stft_frontend.onnx");
   edit(model.graph());
   const std::string path = "edited_" + std::to_string(::getpid()) + ".onnx";
-  CHECK_THROWS_WITH(ss::onnx::save_annotated(model, ss::onnx::infer(model), path), test::mentions("was edited"));
+  CHECK_THROWS_WITH(ss::onnx::save_annotated(model, ss::onnx::infer(model), path), ss::test::mentions("was edited"));
   CHECK_FALSE(std::filesystem::exists(path));
 }
 

@@ -161,7 +161,7 @@ inline constexpr Row along_axes_rows[] = {
     {"CumSum", accumulate<Binary::add>},
     {"Trilu", triangle},
     {"LRN", plain<PerImage>},
-    {"MeanVarianceNormalization ReverseSequence RotaryEmbedding TensorScatter", plain<SameShape>},
+    {"MeanVarianceNormalization ReverseSequence TensorScatter", plain<SameShape>},
     {"BatchNormalization", batch_norm},
     {"GroupNormalization", group_norm},
     {"InstanceNormalization", [](Reader& n) { n.is(ChannelNorm{word::instance_norm, 1, n.real("epsilon", 1e-5)}); }},
