@@ -10,19 +10,20 @@ namespace {
 
 using Role = SavedAnalysis::Role;
 
-/// By symbol, with the values that the file has fixed. Every input size must have one.
+/// By symbol, with the values that the file has fixed. Every input size must have one, and other symbols may.
 Bindings complete_bindings(const SavedAnalysis& saved, const Bindings& given) {
   Bindings values;
   Bindings used;
   std::string missing;
   for (const SavedAnalysis::Symbol& symbol : saved.symbols) {
-    if (!symbol.is_input) continue;
     const std::string_view alias = symbol_name(symbol.symbol);
+    if (!symbol.is_input && given.find(alias) == nullptr) continue;
     std::optional<std::int64_t> value = symbol.bound_value;
     for (const std::string_view name : {alias, std::string_view(symbol.spelling)}) {
       const std::int64_t* const found = given.find(name);
       if (found == nullptr) continue;
-      if (*found < 0) detail::raise(detail::quoted(name) + " is a size and cannot be negative");
+      if (*found < 0 && detail::bounds_of(symbol.symbol).low >= 0)
+        detail::raise(detail::quoted(name) + " is a size and cannot be negative");
       if (value.value_or(*found) != *found) {
         detail::raise(detail::quoted(name) + " is already bound to " + std::to_string(*value));
       }
@@ -86,6 +87,14 @@ int run_eval(const EvalOptions& options) {
     if (!plan.run(inputs, sizes)) return refuse(saved, values, sizes.failed_guard());
   }
   const double run_ms = (milliseconds() - ready) / runs;
+
+  // The plan checks only the facts about input sizes.
+  for (const SavedAnalysis::Statement& fact : saved.facts) {
+    if (detail::glance(detail::with_values(fact.claim, values, nullptr)) != refuted) continue;
+    if (fact.role != Role::bound) return refuse(saved, values, static_cast<std::size_t>(&fact - saved.facts.data()));
+    complain("the model cannot run with " + to_string(values) + ": it needs " + to_string(fact.claim) + '\n');
+    return contradiction;
+  }
 
   Report report;
   if (options.time) report.read_ms = ready - start;

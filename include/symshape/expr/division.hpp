@@ -72,6 +72,17 @@ constexpr bool cancel_remainder(const Dim& numerator, i64 divisor, Dim& result) 
   return false;
 }
 
+/// The same for `(y + k*(x % m))//(k*d)`, which is `(y//k + x % m)//d`: a strided size that is padded to windows.
+constexpr bool cancel_scaled_remainder(const Dim& numerator, i64 divisor, Dim& result) {
+  for (const Dim& term : Terms(numerator)) {
+    const i64 scale = scale_of(term);
+    if (constant_divisor(node_of(term), Kind::mod) == 0 || scale <= 1 || divisor % scale != 0) continue;
+    const Dim inner = add_scaled(floor_divide(add_scaled(numerator, term, -1), scale), share(node_of(term)), 1);
+    if (!is_invalid(inner) && cancel_remainder(inner, divisor / scale, result)) return true;
+  }
+  return false;
+}
+
 /// `(terms + constant)//divisor`, where the divisor divides no coefficient and the constant is below it.
 /// What is left has coprime coefficients and a positive first one, so every spelling of a ceiling agrees.
 constexpr Dim proper_quotient(Dims&& terms, i64 constant, i64 divisor) {
@@ -89,7 +100,8 @@ constexpr Dim proper_quotient(Dims&& terms, i64 constant, i64 divisor) {
   Dim result;
   if (const Interval range = interval_quotient(bounds_of(numerator), {divisor, divisor}); range.is_point()) {
     result = range.low;
-  } else if (!merge_divisions(numerator, divisor, result) && !cancel_remainder(numerator, divisor, result)) {
+  } else if (!merge_divisions(numerator, divisor, result) && !cancel_remainder(numerator, divisor, result) &&
+             !cancel_scaled_remainder(numerator, divisor, result)) {
     result = make_node(Kind::floor_div, numerator, divisor);
   }
   return scaled(result, flip ? -1 : 1);

@@ -119,6 +119,7 @@ class Inference final : private detail::BlockRunner {
   };
 
   void set_inputs(const InferenceOptions& options);
+  void set_scalar(const InputSymbol& scalar);
   void catch_up();
   void simplify_results();
   [[nodiscard]] Vector<Fact> reduced(const Vector<Fact>& claims) const;

@@ -1,6 +1,7 @@
 // The longer member functions of Inference.
 #pragma once
 
+#include <symshape/infer/control/either.hpp>
 #include <symshape/infer/inference.hpp>
 
 // NOLINTBEGIN(misc-definitions-in-headers): they are inline, except in the one unit that is the shared core.
@@ -13,7 +14,9 @@ SYMSHAPE_CORE Inference::Inference(const Graph& graph, const OpTable& table, con
   for (const Claim& fact : options.facts) {
     given_.push_back(detail::map_operands(fact, [this](const Dim& dim) {
       return bound(detail::replace(dim, ~std::uint64_t{0}, [this](const detail::Node* node) {
-        return node->kind == Kind::symbol ? &symbols_[name_of(*node)].symbol : nullptr;
+        if (node->kind != Kind::symbol) return static_cast<const Dim*>(nullptr);
+        const InputSymbol* const scalar = symbols_.find_scalar(name_of(*node));
+        return &(scalar != nullptr ? *scalar : symbols_[name_of(*node)]).symbol;
       }));
     }));
     const Context::Mark mark = context().mark();
@@ -41,8 +44,13 @@ SYMSHAPE_CORE void Inference::set_inputs(const InferenceOptions& options) {
   }
   symbols_ = detail::InputSymbols(*graph_, types);
   for (const InputSymbol& symbol : symbols_.list()) context().reserve_name(symbol_name(symbol.symbol));
+  for (const InputSymbol& scalar : symbols_.scalars()) context().reserve_name(symbol_name(scalar.symbol));
   for (const Bindings::Entry& entry : options.bindings.entries()) {
     const std::string_view name = symbol_name(entry.symbol);
+    if (const InputSymbol* const scalar = symbols_.find_scalar(name)) {
+      bindings_.set(symbol_name(scalar->symbol), entry.value);
+      continue;
+    }
     for (const Dim& symbol : symbols_.all_named(name)) {
       if (entry.value < 0) detail::raise(detail::quoted(name) + " is a size and cannot be negative");
       const std::int64_t* const earlier = bindings_.find(symbol_name(symbol));
@@ -70,6 +78,26 @@ SYMSHAPE_CORE void Inference::set_inputs(const InferenceOptions& options) {
     }
     tensor.set_is_data(true);
   }
+  for (const InputSymbol& scalar : symbols_.scalars()) set_scalar(scalar);
+}
+
+SYMSHAPE_CORE void Inference::set_scalar(const InputSymbol& scalar) {
+  Tensor& tensor = tensors_[position_of(scalar.input)];
+  const Dim value = bound(scalar.symbol);
+  const bool is_flag = tensor.dtype() == DType::boolean;
+  if (is_constant(value)) {
+    const std::int64_t number = constant_value(value);
+    if (is_flag ? number != 0 && number != 1
+                : tensor.dtype() == DType::int32 && (number < INT32_MIN || number > INT32_MAX)) {
+      detail::raise(detail::quoted(scalar.spelling) + " is of type " + to_string(tensor.dtype()) + " and cannot be " +
+                    to_string(value));
+    }
+    given_.push_back(eq(scalar.symbol, value));
+  }
+  tensor = tensor.with_element(!is_flag             ? Element(value)
+                               : is_constant(value) ? Element::boolean(value == 1)
+                                                    : ge(value, 1));
+  tensor.set_is_data(!is_constant(value));
 }
 
 SYMSHAPE_CORE std::vector<Tensor> Inference::declared_inputs(BlockIndex block) const {
@@ -136,6 +164,7 @@ SYMSHAPE_CORE void Inference::simplify_results() {
   for (std::uint32_t i = 0; i < tensors_.size(); ++i) {
     if (graph_->producer(ValueIndex{i}) == NodeIndex::none) continue;
     Tensor& tensor = tensors_[i];
+    if (tensor.either() != nullptr) tensor = detail::decided(context(), tensor);
     Dims dims;
     for (std::size_t axis = 0; axis < tensor.rank(); ++axis) {
       const Dim& dim = tensor.shape()[axis];
@@ -200,6 +229,7 @@ SYMSHAPE_CORE void Inference::infer_node(NodeIndex node) {
   Frame& frame = frames_[depth_];
   frame.node = node;
   frame.inputs.clear();
+  const detail::Either* either = nullptr;
   for (const ValueIndex input : graph_->inputs(node)) {
     Tensor* tensor = input != ValueIndex::none ? &tensors_[position_of(input)] : nullptr;
     // An argument that a function's caller left out.
@@ -207,6 +237,7 @@ SYMSHAPE_CORE void Inference::infer_node(NodeIndex node) {
         graph_->producer(input) == NodeIndex::none && depth_ > 0) {
       tensor = nullptr;
     }
+    if (tensor != nullptr && either == nullptr) either = tensor->either();
     frame.inputs.push_back(tensor);
   }
   const std::span<const ValueIndex> outputs = graph_->outputs(node);
@@ -227,6 +258,8 @@ SYMSHAPE_CORE void Inference::infer_node(NodeIndex node) {
   ++depth_;
   if (resolved.is_unknown) {
     detail::run_op([this](OpCall& unknown_call) { infer_unknown(unknown_call); }, call);
+  } else if (either != nullptr) {
+    detail::run_op([&](OpCall& whole) { detail::infer_both_ways(resolved.function, whole, either->condition); }, call);
   } else {
     detail::run_op(resolved.function, call);
   }

@@ -112,6 +112,14 @@ class InputSymbols {
         });
       }
     }
+    for (std::size_t i = 0; i < types.size(); ++i) declare_scalar(graph, graph.block().inputs[i], types[i]);
+  }
+
+  /// The symbols for the values of inputs that hold one integer or flag. They are no sizes, and are not in `list`.
+  [[nodiscard]] const std::deque<InputSymbol>& scalars() const { return scalars_; }
+  /// One of those by its input's name or by the alias; null for any other name, and for that of a size.
+  [[nodiscard]] const InputSymbol* find_scalar(std::string_view name) const {
+    return find(name) == nullptr ? look_up(by_scalar_name_, name) : nullptr;
   }
 
   [[nodiscard]] const std::deque<InputSymbol>& list() const { return symbols_; }
@@ -178,10 +186,22 @@ class InputSymbols {
     add({is_plain_name(name) ? symbol : unused_symbol(name), std::string(name), input, axis});
   }
 
+  void declare_scalar(const Graph& graph, ValueIndex input, const Tensor& type) {
+    const bool is_flag = type.dtype() == DType::boolean;
+    if (!is_flag && type.dtype() != DType::int64 && type.dtype() != DType::int32) return;
+    if (type.rank() > 1 || type.small_count() != 1U || type.has_elements() || type.presence() != Presence::required)
+      return;
+    const Dim size = unused_symbol(graph.name(input));
+    const InputSymbol& added = scalars_.emplace_back(
+        InputSymbol{is_flag ? size : Dim::signed_symbol(symbol_name(size)), std::string(graph.name(input)), input, 0});
+    by_scalar_name_[added.spelling] = by_scalar_name_[symbol_name(added.symbol)] = &added;
+  }
+
   Dim unused_symbol(std::string_view wish) {
     const std::string stem = plain_name(wish);
     std::string name = stem;
-    while (by_symbol_.contains(name)) name = stem + '_' + std::to_string(++repeats_[stem] + 1);
+    while (by_symbol_.contains(name) || by_scalar_name_.contains(name))
+      name = stem + '_' + std::to_string(++repeats_[stem] + 1);
     return Dim::symbol(name);
   }
 
@@ -194,6 +214,8 @@ class InputSymbols {
 
   std::deque<InputSymbol> symbols_;
   std::vector<std::pair<std::string, Dim>> placeholders_;
+  std::deque<InputSymbol> scalars_;
+  Index by_scalar_name_;
   Index by_spelling_;
   Index by_symbol_;
   std::unordered_map<std::string, std::size_t> repeats_;

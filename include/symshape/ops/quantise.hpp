@@ -12,7 +12,30 @@ namespace symshape::detail::ops {
 struct Quantise {
   i64 axis = 1;
 
-  void infer(OpCall& call) const { copy_shape(call); }
+  /// Constants are followed, since quantisers wrap the scales of a Resize too.
+  void infer(OpCall& call) const {
+    copy_shape(call);
+    const Tensor& x = call.input(0);
+    if (!x.has_elements() || call.dtype(1) != DType::float32) return;
+    const auto number = [&call](std::size_t operand) { return tracked::real_value(Values(call, operand).single()); };
+    const std::optional<double> scale = number(1);
+    const std::optional<double> zero = call.has_input(2) ? number(2) : 0.0;
+    const DType to = result_type(call);
+    const DType codes = is_integer(to) ? to : x.dtype();
+    const DType reals = is_integer(to) ? x.dtype() : to;
+    if (!scale || !zero || *scale == 0 || reals != DType::float32 || !is_integer(codes) || bits_of(codes) > 16) return;
+    const double least = is_signed_integer(codes) ? -std::ldexp(1.0, bits_of(codes) - 1) : 0;
+    call.set_output(0, tracked::computed(result_of(call), x.elements().size(), [&](std::size_t i) -> Element {
+                      const std::optional<double> value = tracked::real_value(x.elements()[i]);
+                      if (!value) return {};
+                      if (to == reals) return tracked::rounded_to(to, (*value - *zero) * *scale);
+                      const std::optional<double> steps =
+                          tracked::real_value(tracked::rounded_to(reals, *value / *scale));
+                      if (!steps) return {};
+                      return Dim(static_cast<i64>(std::clamp(std::nearbyint(*steps) + *zero, least,
+                                                             least + std::ldexp(1.0, bits_of(codes)) - 1)));
+                    }));
+  }
   void map_axes(AxisMapper& map) const {
     map.broadcast(0);
     map.count(Work::arithmetic);

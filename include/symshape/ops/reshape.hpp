@@ -62,6 +62,8 @@ struct Reshape {
     for (std::size_t i = 0; i < *rank; ++i) {
       const Element element = target[i];
       sizes[i] = element.is_integer() ? element.integer() : unnamed_size();
+      // The operand's sizes are simplified, and a padded size such as `H + -H % 7` cancels only in the same spelling.
+      if (is(sizes[i], Kind::add) && !is_polynomial(sizes[i])) sizes[i] = call.context().simplify(sizes[i]);
     }
     if (zero == Zero::copies_unless_empty && sizes.contains(0) && !assume_elements(call)) return infer_empty(call);
     const bool has_wildcard = sizes.contains(-1);

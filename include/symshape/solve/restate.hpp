@@ -52,6 +52,7 @@ class Restater {
       Claim cases = restate(eq(a, b) || eq(a, 1) || eq(b, 1));
       return size_of(cases) < size_of(claim) ? cases : claim;
     }
+    if (Claim shorter; claim.relation == Relation::eq && cancel_factor(a, b, shorter)) return restate(shorter);
     if (claim.relation == Relation::divisible && (node_of(b) != nullptr || scale_of(b) == 0)) return claim;
     const Dim gap = claim.relation == Relation::divisible ? a % b : a - b;
     if (is_invalid(gap) || is_invalid(-1 - gap) || is_invalid(1 - gap) || is_invalid(gap - 1) || is_invalid(gap + 1))
@@ -74,6 +75,24 @@ class Restater {
   static void append(Claim& whole, Claim part) {
     if (part.relation != whole.relation) return whole.parts.push_back(std::move(part));
     for (Claim& inner : part.parts) whole.parts.push_back(std::move(inner));
+  }
+
+  /// `f*x == f*y` is `x == y` where f is not 0, and otherwise `f == 0 or x == y`, which is taken if it is shorter.
+  bool cancel_factor(const Dim& a, const Dim& b, Claim& result) {
+    if (node_of(a) == nullptr || node_of(b) == nullptr) return false;
+    const Dim common = common_factor(content_of(a), content_of(b));
+    Dim left;
+    Dim right;
+    if (node_of(common) == nullptr || !divide_exactly(a, share(node_of(common)), left) ||
+        !divide_exactly(b, share(node_of(common)), right))
+      return false;
+    result = truth(false);
+    for (std::size_t i = 0; i < degree_of(node_of(common)); ++i) {
+      const Claim is_zero = eq(share(factor_of(node_of(common), i)), 0);
+      if (!proves(facts_, !is_zero, budget_)) result.parts.push_back(is_zero);
+    }
+    result.parts.push_back(eq(left, right));
+    return size_of(result) < size_of(eq(a, b));
   }
 
   /// Folds true and false parts, and drops an alternative that another covers.

@@ -182,6 +182,15 @@ inline Element apply(Calculator& calculator, Binary operation, DType dtype, cons
   return result.is_known() && is_integer(dtype) ? integer_in(calculator, dtype, result.integer()) : Element();
 }
 
+/// The square root of a float that is a product of squares, such as the cells of a square grid.
+inline Element exact_root(Context& context, const Element& a) {
+  const Dim& square = a.numerator();
+  if (!a.is_rational() || a.denominator() != 1 || is_constant(square) || scale_of(square) < 0) return {};
+  Dim root = std::llround(std::sqrt(static_cast<double>(scale_of(square))));
+  for (std::size_t i = 0; i < degree_of(node_of(square)); i += 2) root = root * share(factor_of(node_of(square), i));
+  return root * root == square && context.holds(ge(root, 0)) ? Element::rational(root) : Element();
+}
+
 /// `invert` is "not" on a boolean, and flips every bit of an integer.
 inline Element apply(Calculator& calculator, Unary operation, DType dtype, const Element& a) {
   Context& context = calculator.context;
@@ -199,8 +208,12 @@ inline Element apply(Calculator& calculator, Unary operation, DType dtype, const
     case Unary::sign: return number(sign(context, a.numerator()), 1);
     case Unary::floor: return number(context.simplify(floor_of(a)), 1);
     case Unary::ceil: return number(context.simplify(ceiling_of(a)), 1);
-    case Unary::round: return is_exact(a) ? number(nearest_of(a), 1) : Element();
-    case Unary::sqrt: return value ? rounded_to(dtype, std::sqrt(*value)) : Element();
+    case Unary::round:
+      if (is_exact(a)) return number(nearest_of(a), 1);
+      // With a bit to spare, the float is a half only where the ratio is.
+      if (!is_rounded_once(a) || !fits(calculator, a.numerator(), exact_limit(dtype) / 2)) return {};
+      return number(nearest_of(Element::rational(2 * a.numerator(), 2 * a.denominator())), 1);
+    case Unary::sqrt: return value ? rounded_to(dtype, std::sqrt(*value)) : exact_root(context, a);
     case Unary::reciprocal: return apply(calculator, Binary::divide, dtype, Element::rational(1), a);
     default: return a.is_integer() ? number(-1 - a.integer(), 1) : Element();
   }

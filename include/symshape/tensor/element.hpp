@@ -73,17 +73,26 @@ class Element {
   /// Whether both are written alike. Two unknown elements are.
   friend bool operator==(const Element& a, const Element& b) {
     if (a.form_ != b.form_ || !a.is_known()) return a.form_ == b.form_;
+    if (a.is_rounded_once_ != b.is_rounded_once_) return false;
     return a.value_ == b.value_ && (a.rest_ == b.rest_ || (a.rest_ && b.rest_ && *a.rest_ == *b.rest_));
   }
 
  private:
   enum class Form : std::uint8_t { unknown, integer, claim, rational };
 
+  /// Marks a ratio whose float is the one nearest to it.
+  friend Element rounded_once(Element element) {
+    element.is_rounded_once_ = element.rest_ != nullptr;
+    return element;
+  }
+  friend bool is_rounded_once(const Element& element) { return element.is_rounded_once_; }
+
   Element(Dim value, Form form) : value_(std::move(value)), form_(form) {}
 
   Dim value_;                          // The integer, the numerator, or 0 or 1 for a constant claim.
   std::shared_ptr<const Claim> rest_;  // Any other claim, or `denominator > 0`.
   Form form_ = Form::unknown;
+  bool is_rounded_once_ = false;
 };
 
 using Elements = Vector<Element>;  // A tensor's elements, in row-major order.

@@ -157,17 +157,22 @@ inline Element real_quotient(Calculator& calculator, DType dtype, const Element&
   if (!is_exact(a) || !is_exact(b)) return {};
   const Element divisor = intended_fraction(dtype, b, Rounding::any);
   const Dim& below = divisor.numerator();
-  const i64 side = calculator.context.holds(gt(below, 0)) ? 1 : calculator.context.holds(lt(below, 0)) ? -1 : 0;
-  if (side == 0) return {};
-  return ratio(calculator, dtype, a.numerator() * divisor.denominator() * side, a.denominator() * below * side,
-               divisor == b ? 1 : headroom_for_two_roundings);
+  Context& context = calculator.context;
+  const i64 side = context.holds(ge(below, 0)) ? 1 : context.holds(lt(below, 0)) ? -1 : 0;
+  const Verdict is_defined = context.verdict(ne(below, 0));
+  if (side == 0 || is_defined == refuted) return {};
+  const Element result = ratio(calculator, dtype, a.numerator() * divisor.denominator() * side,
+                               a.denominator() * below * side, divisor == b ? 1 : headroom_for_two_roundings);
+  // A quotient by 0 is infinite, and fits no integer.
+  if (result.is_known() && is_defined == unknown) calculator.assumed.push_back(ge(below, 1));
+  return divisor == b && !is_exact(result) ? rounded_once(result) : result;
 }
 
 inline Dim floor_of(const Element& number) { return number.numerator() / number.denominator(); }
 
 inline Dim ceiling_of(const Element& number) { return (number.numerator() - 1) / number.denominator() + 1; }
 
-/// To the nearest integer, with halves going to the even one. The number is exact.
+/// To the nearest integer, with halves going to the even one. The denominator is even, or 1.
 inline Dim nearest_of(const Element& number) {
   const Dim& above = number.numerator();
   const Dim below = number.denominator();

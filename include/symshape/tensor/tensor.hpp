@@ -43,6 +43,8 @@ struct Extremes {
   Dim greatest;
 };
 
+struct Either;
+
 /// How a tensor was cut into a sequence: pieces of `size` along `axis`, of which the last may be shorter.
 struct Cut {
   std::size_t axis = 0;
@@ -84,6 +86,8 @@ class Tensor {
   static Tensor sequence(const Tensor& item, const Dim& length);
   /// The same for the pieces of one tensor, so that each piece's size follows from its position.
   static Tensor sequence(const Tensor& item, const Dim& length, const detail::Cut& cut);
+  /// A tensor of unknown rank, with what `either` gives.
+  static Tensor one_of(detail::Either either);
   /// A map to values of this type.
   static Tensor map(DType dtype) {
     Tensor result(dtype);
@@ -135,6 +139,10 @@ class Tensor {
   /// The least and the greatest element, where nothing more is known of the elements; otherwise null.
   [[nodiscard]] const detail::Extremes* extremes() const {
     return form_ == Form::spread ? static_cast<const detail::Extremes*>(contents_.get()) : nullptr;
+  }
+  /// The two tensors that it may be, where its rank depends on a condition about sizes; otherwise null.
+  [[nodiscard]] const detail::Either* either() const {
+    return form_ == Form::either ? static_cast<const detail::Either*>(contents_.get()) : nullptr;
   }
   /// The number of elements that are not zero, where it has been given a name for later ops to share; otherwise null.
   [[nodiscard]] const Dim* nonzero_count() const {
@@ -206,7 +214,7 @@ class Tensor {
   /// The same type and elements, shared, in another shape.
   [[nodiscard]] Tensor reshaped(Shape shape) const {
     Tensor result(dtype_, std::move(shape));
-    if (has_elements() ? result.small_count() == elements().size() : !is_sequence() && !is_map()) {
+    if (has_elements() ? result.small_count() == elements().size() : form_ < Form::either) {
       result.contents_ = contents_;
       result.form_ = form_;
     }
@@ -220,7 +228,7 @@ class Tensor {
   }
 
  private:
-  enum class Form : std::uint8_t { untracked, tracked, progression, spread, counted, sequence, map };
+  enum class Form : std::uint8_t { untracked, tracked, progression, spread, counted, either, sequence, map };
   struct Sequence;
   using SharedShape = std::shared_ptr<const Shape>;
 
@@ -277,6 +285,13 @@ class Tensor {
 
 namespace detail {
 
+/// The first tensor where the condition holds, and the second elsewhere. Both have a rank.
+struct Either {
+  Claim condition;
+  Tensor first;
+  Tensor second;
+};
+
 /// Whether a stored tensor is small enough to matter, but its elements could not be read.
 inline bool is_unread(const Tensor& stored) {
   return stored.has_elements() && !stored.is_data() && !stored.knows_every_element();
@@ -327,6 +342,13 @@ inline Tensor Tensor::sequence(const Tensor& item, const Dim& length, const deta
   Tensor result(item.dtype());
   result.contents_ = std::make_shared<const Sequence>(Sequence{detail::common_item(item, item), length, {}, cut});
   result.form_ = Form::sequence;
+  return result;
+}
+
+inline Tensor Tensor::one_of(detail::Either either) {
+  Tensor result(either.first.dtype());
+  result.contents_ = std::make_shared<const detail::Either>(std::move(either));
+  result.form_ = Form::either;
   return result;
 }
 

@@ -18,7 +18,7 @@ namespace symshape::detail::analysis {
 /// Whether both are known to be alike. Sequences, and tensors whose elements are described but not listed, give false.
 inline bool is_same_tensor(const Tensor& a, const Tensor& b) {
   const auto has_more = [](const Tensor& one) {
-    return one.is_sequence() || one.progression() != nullptr || one.extremes() != nullptr ||
+    return one.is_sequence() || one.progression() != nullptr || one.extremes() != nullptr || one.either() != nullptr ||
            one.nonzero_count() != nullptr;
   };
   if (has_more(a) || has_more(b)) return false;
@@ -45,6 +45,11 @@ class SymbolSet {
       add(element.denominator());
     }
     if (const Dim* const count = tensor.nonzero_count()) add(*count);
+    if (const Either* const either = tensor.either()) {
+      add(either->condition);
+      add(either->first);
+      add(either->second);
+    }
     if (const Extremes* const extremes = tensor.extremes()) {
       add(extremes->least);
       add(extremes->greatest);

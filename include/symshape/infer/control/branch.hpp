@@ -1,11 +1,13 @@
 // Inference of a two-way branch, for any front end.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include <symshape/infer/control/region.hpp>
+#include <symshape/solve/restate.hpp>
 #include <symshape/tensor/choice.hpp>
 
 namespace symshape {
@@ -30,18 +32,28 @@ class Joiner {
 
   /// Bounds that hold for inner symbols inside their branch.
   std::vector<Replacement> upper_bounds;
+  /// A few equalities that one way needs, each with whether that is the first. They may make two sizes the same.
+  std::vector<std::pair<Claim, bool>> equalities;
 
   Tensor join(const Tensor& a, const Tensor& b) {
     Tensor result = zip_tensors(a, b, *this);
-    if (a.has_rank() && b.has_rank() && !result.has_rank()) lose("the rank depends on the way taken");
+    if (a.has_rank() && b.has_rank() && !result.has_rank()) {
+      lose("the rank depends on the way taken");
+      if (condition_.is_known() && result.presence() == Presence::required && is_outer(a) && is_outer(b)) {
+        result = Tensor::one_of({condition_.claim(), outside(a), outside(b)});
+      }
+    }
     result.set_is_data(result.is_data() || is_data_);
     return result;
   }
 
   Dim size(const Dim& a, const Dim& b) {
     if (a == b && !inner_.is_later(a)) return defined_everywhere(context_, a);
-    if (condition_.is_known() && !inner_.is_later(a) && !inner_.is_later(b)) {
-      return size_if(context_, condition_.claim(), a, b);
+    if (!inner_.is_later(a) && !inner_.is_later(b)) {
+      for (const auto& [equality, is_first] : equalities) {
+        if (context_.holds(!equality || eq(outside(a), outside(b)))) return outside(is_first ? b : a);
+      }
+      if (condition_.is_known()) return size_if(context_, condition_.claim(), a, b);
     }
     // The same pair of sizes gives the same result.
     for (const Made& made : made_) {
@@ -76,6 +88,18 @@ class Joiner {
 
   Dim outside(const Dim& dim) { return defined_everywhere(context_, dim); }
 
+  [[nodiscard]] bool is_outer(const Tensor& tensor) const {
+    return std::none_of(tensor.shape().begin(), tensor.shape().end(),
+                        [this](const Dim& dim) { return inner_.is_later(dim); });
+  }
+
+  /// Without its elements, which may rest on inner symbols.
+  static Tensor outside(const Tensor& tensor) {
+    Tensor bare = tensor.like(tensor.dtype());
+    bare.set_is_data(tensor.is_data());
+    return bare;
+  }
+
   /// An upper bound over outer symbols, or an invalid Dim.
   Dim highest(const Dim& dim) {
     Dim bound = dim;
@@ -93,46 +117,56 @@ class Joiner {
   std::vector<Made> made_;
 };
 
-/// Sets the call's outputs to those of the block that the boolean `condition` selects. What a block learns stays in it.
-/// Sizes that differ get a closed form if the condition is about sizes, and a bounded new symbol otherwise.
-inline void infer_branch(OpCall& call, const Tensor& condition, BlockIndex if_true, BlockIndex if_false) {
+/// Sets the call's outputs to those of `run(true)` where the test holds, and of `run(false)` elsewhere. What one way
+/// learns stays in it. Sizes that differ get a closed form if the test is known, and a bounded new symbol otherwise.
+inline void infer_ways(OpCall& call, const Element& test, bool is_data,
+                       const std::function<std::vector<Tensor>(bool)>& run) {
+  constexpr std::size_t most_equalities = 4;
   Context& context = call.context();
-  const auto run = [&call](BlockIndex block) {
-    std::vector<Tensor> outputs = blocks_of(call).run_block(block, {});
-    if (outputs.size() < call.output_count()) call.reject("a branch has fewer outputs than the node");
-    return outputs;
-  };
-  const auto run_alone = [&](BlockIndex block) {
-    std::vector<Tensor> outputs = run(block);
+  const auto run_alone = [&](bool is_first) {
+    std::vector<Tensor> outputs = run(is_first);
     for (std::size_t i = 0; i < call.output_count(); ++i) call.set_output(i, std::move(outputs[i]));
   };
-  const Element test = condition_of(condition);
   const Verdict known = verdict_of(context, test);
-  if (known != unknown) return run_alone(known == proved ? if_true : if_false);
+  if (known != unknown) return run_alone(known == proved);
 
-  Joiner joiner(call, test, Watermark(context), condition.is_data());
-  const auto try_branch = [&](BlockIndex block, const Element& guard) -> std::optional<std::vector<Tensor>> {
+  const Watermark inner(context);
+  Joiner joiner(call, test, inner, is_data);
+  const auto try_branch = [&](bool is_first, const Element& guard) -> std::optional<std::vector<Tensor>> {
     Region region(call.findings(), guard);
     if (!region.is_reachable()) return std::nullopt;
-    std::vector<Tensor> outputs = run(block);
+    std::vector<Tensor> outputs = run(is_first);
     if (region.clash()) return std::nullopt;
     for (const Requirement& need : region.requirements()) {
       if (need.origin.fault == &fault::data_dependent_size_out_of_bounds && need.claim.relation == Relation::le) {
         joiner.upper_bounds.push_back({need.claim.left, need.claim.right});
       }
+      if (need.claim.relation == Relation::eq && joiner.equalities.size() < most_equalities && is_total(need.claim) &&
+          !inner.is_later(need.claim)) {
+        joiner.equalities.emplace_back(need.claim, is_first);
+      }
     }
     region.keep();
     return outputs;
   };
-  const auto first = try_branch(if_true, test);
-  const auto second = try_branch(if_false, test.is_known() ? Element(!test.claim()) : test);
+  const auto first = try_branch(true, test);
+  const auto second = try_branch(false, test.is_known() ? Element(!test.claim()) : test);
   if (first && second) {
     for (std::size_t i = 0; i < call.output_count(); ++i) call.set_output(i, joiner.join((*first)[i], (*second)[i]));
     return;
   }
   // Whenever the graph runs at all, it takes the branch that can. If neither can, this reports the second's clash.
   if (test.is_known() && (first || second)) call.need(first ? test.claim() : !test.claim(), fault::block_cannot_run);
-  run_alone(first ? if_true : if_false);
+  run_alone(first.has_value());
+}
+
+/// The same for the two blocks that the boolean `condition` selects from.
+inline void infer_branch(OpCall& call, const Tensor& condition, BlockIndex if_true, BlockIndex if_false) {
+  infer_ways(call, condition_of(condition), condition.is_data(), [&](bool is_first) {
+    std::vector<Tensor> outputs = blocks_of(call).run_block(is_first ? if_true : if_false, {});
+    if (outputs.size() < call.output_count()) call.reject("a branch has fewer outputs than the node");
+    return outputs;
+  });
 }
 
 }  // namespace detail

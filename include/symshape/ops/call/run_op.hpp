@@ -43,6 +43,13 @@ inline void tidy_shape(OpCall& call, Tensor& output) {
   if (!tidied.empty()) output = output.reshaped(std::move(tidied)).with_presence(output.presence());
 }
 
+inline bool varies(const Element& element) {
+  bool has_symbol = false;
+  for_each_operand(element.claim(),
+                   [&has_symbol](const Dim& operand) { has_symbol = has_symbol || !is_constant(operand); });
+  return has_symbol;
+}
+
 /// Fills in the call's outputs. A refuted need is added to the clashes, and leaves only their element types.
 inline void run_op(const OpFunction& function, OpCall& call) {
   Findings& findings = call.findings();
@@ -66,14 +73,19 @@ inline void run_op(const OpFunction& function, OpCall& call) {
     for (Tensor& output : node.outputs) output = Tensor(output.dtype());
   }
   bool reads_data = false;
+  bool reads_named_data = false;  // A scalar input is data although its element has a symbol.
   bool knows_inputs = true;
   for (const Tensor* input : node.inputs) {
     reads_data = reads_data || (input != nullptr && input->is_data());
+    reads_named_data = reads_named_data ||
+                       (input != nullptr && input->is_data() && input->has_elements() && input->knows_every_element());
     knows_inputs = knows_inputs && (input == nullptr || has_form(*input));
   }
   for (Tensor& output : node.outputs) {
     output.set_is_data((reads_data || (node.inputs.empty() && !output.has_elements()) || output.is_data()) &&
                        !output.knows_every_element());
+    if (reads_named_data && std::any_of(output.elements().begin(), output.elements().end(), varies))
+      output.set_is_data(true);
     const bool is_unexplained = findings.losses.size() + findings.clashes.size() == reported;
     if (is_unexplained && knows_inputs && !has_form(output) && output.presence() == Presence::required) {
       call.lose("the rank of an output is not known");
