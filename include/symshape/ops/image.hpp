@@ -5,19 +5,21 @@
 
 namespace symshape::detail::ops {
 
-/// `floor(size * scale)`, with the product in float32.
-inline Dim scaled_size(OpCall& call, const Dim& size, const Values& scales, std::size_t index) {
-  const Element scale = scales.as(call, DType::float32, index);
+inline constexpr Fault resized_axis_is_empty{"resize", "an axis is empty before or after it is resized"};
+
+/// `floor(size * scale)`, with the product in this type.
+inline Dim scaled_size(OpCall& call, const Dim& size, const Values& scales, std::size_t index, DType type) {
+  const Element scale = scales.as(call, type, index);
   if (!scale.is_rational()) return scales.lost_size(call);
   const std::optional<double> value = tracked::real_value(scale);
   if (value == 1.0) return size;
   if (value && *value <= 0) call.reject("a scale is not positive");
   Calculator calculator{call.context()};
-  Element product = tracked::cast(calculator, size, DType::int64, DType::float32);
+  Element product = tracked::cast(calculator, size, DType::int64, type);
   if (is_constant(size) || !product.is_known()) {
-    product = tracked::apply(calculator, Binary::multiply, DType::float32, product, scale);
+    product = tracked::apply(calculator, Binary::multiply, type, product, scale);
   } else {
-    product = tracked::real_product(calculator, DType::float32, product, scale, tracked::Rounding::down);
+    product = tracked::real_product(calculator, type, product, scale, tracked::Rounding::down);
   }
   if (product.is_known() && settle(call, calculator)) return tracked::floor_of(product);
   return call.lost_size("the size depends on how its product with the scale is rounded");
@@ -28,12 +30,20 @@ inline Dim scaled_size(OpCall& call, const Dim& size, const Values& scales, std:
 struct Resize {
   /// All the axes may be scaled alike, by the least or the greatest of the ratios that the sizes ask for.
   enum class Aspect : std::uint8_t { stretch, not_larger, not_smaller };
+  /// Which axes may be empty.
+  enum class Empty : std::uint8_t {
+    any,
+    stays,  // A given size is 0 just where the input's is.
+    none    // Of the spatial ones, in the input and in the result.
+  };
 
   Values amounts;
   bool are_scales = false;
   Axes axes = {};
   std::optional<Layout> layout = {};
   Aspect aspect = Aspect::stretch;
+  Empty empty = Empty::any;
+  DType product_type = DType::float32;  // Of a size and its scale.
 
   void infer(OpCall& call) const {
     const std::optional<std::size_t> count = amounts.count();
@@ -49,9 +59,10 @@ struct Resize {
       const bool keeps_aspect = !are_scales && aspect != Aspect::stretch;
       // With a kept aspect, onnxruntime passes over an axis that is counted from the end.
       if (keeps_aspect && !axes.empty() && axes[i] < 0) continue;
-      dims[resized[i]] = are_scales ? scaled_size(call, x[resized[i]], amounts, i) : sizes[i];
+      dims[resized[i]] = are_scales ? scaled_size(call, x[resized[i]], amounts, i, product_type) : sizes[i];
       if (keeps_aspect) together.push_back(resized[i]);
     }
+    if (!are_scales && empty == Empty::stays) need_empty_alike(call, x, dims, together);
     keep_aspect(call, x, together, dims);
     call.set_shape(0, std::move(dims));
   }
@@ -75,9 +86,30 @@ struct Resize {
     const Shape x = planes.image(call);
     Dims sizes = are_scales ? Dims() : amounts.sizes(call);
     for (std::size_t i = 0; are_scales && i + 2 < x.rank(); ++i) {
-      sizes.push_back(scaled_size(call, x[i + 2], amounts, i % std::max<std::size_t>(amounts.count().value_or(1), 1)));
+      sizes.push_back(scaled_size(call, x[i + 2], amounts, i % std::max<std::size_t>(amounts.count().value_or(1), 1),
+                                  product_type));
+    }
+    for (std::size_t i = 0; empty == Empty::none && i < sizes.size() && i + 2 < x.rank(); ++i) {
+      for (const Dim& size : {x[i + 2], sizes[i]}) call.need(ge(size, 1), resized_axis_is_empty, as_axis(i + 2));
     }
     planes.set(call, rules::resize(call.context(), x, sizes));
+  }
+
+  /// Each ratio of sizes must exist, and each that is used be positive. That of two zeros is 1.
+  void need_empty_alike(OpCall& call, const Shape& x, const Dims& wanted, const Vector<std::size_t>& together) const {
+    std::optional<Claim> has_positive_ratio;
+    for (std::size_t i = 0; i < x.rank(); ++i) {
+      if (wanted[i] != x[i]) call.need(ge(x[i], 1) || eq(wanted[i], 0), resized_axis_is_empty, as_axis(i));
+      const bool takes_greatest = aspect == Aspect::not_smaller && together.contains(i);
+      if (wanted[i] == x[i] && !takes_greatest) continue;
+      const Claim is_positive = ge(wanted[i], 1) || eq(x[i], 0);
+      if (takes_greatest) {
+        has_positive_ratio = has_positive_ratio ? *has_positive_ratio || is_positive : is_positive;
+      } else {
+        call.need(is_positive, resized_axis_is_empty, as_axis(i));
+      }
+    }
+    if (has_positive_ratio) call.need(*has_positive_ratio, resized_axis_is_empty);
   }
 
   void keep_aspect(OpCall& call, const Shape& x, const Vector<std::size_t>& together, Dims& dims) const {

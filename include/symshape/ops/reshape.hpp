@@ -177,7 +177,7 @@ SYMSHAPE_COLD inline void lose_axes(OpCall& call, const Values& axes, i64 change
 /// Removes the axes or, if none is named, every size of 1.
 struct Squeeze {
   Values axes;
-  /// A named axis whose size is not 1 stays. One that may be 1 has to be, since the graph was built for that rank.
+  /// A named axis whose size is not 1 stays. Where that is open, so is the rank.
   bool keeps_larger = false;
 
   void infer(OpCall& call) const {
@@ -193,9 +193,9 @@ struct Squeeze {
     for (i64 axis = 0, rank = as_axis(x.rank()); axis < rank; ++axis) {
       if (!named->empty() && !named->contains(axis) && !named->contains(axis - rank)) continue;
       const Verdict is_one = call.context().verdict(eq(call.size(0, axis), 1));
-      if (is_one == unknown && named->empty()) {
-        return call.lose("no axes are named, so the rank depends on whether " + to_string(call.size(0, axis)) +
-                         " is 1");
+      if (is_one == unknown) {
+        return call.lose(std::string(named->empty() ? "no axes are named, so " : "") + "the rank depends on whether " +
+                         to_string(call.size(0, axis)) + " is 1");
       }
       if (is_one != refuted) removed.push_back(axis);
     }

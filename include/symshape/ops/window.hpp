@@ -42,12 +42,43 @@ struct Sliding {
   bool pads_to_same = false;  // In place of the padding: each size becomes `ceil(size / stride)`.
 };
 
+inline constexpr Fault window_input_is_not_empty{"window", "the axis that a window slides along is not empty"};
+inline constexpr Fault window_fits_input{"window", "a window is no larger than its padded input"};
+inline constexpr Fault pool_input_is_empty{"pool", "the input is empty, though it has examples"};
+
+/// How many positions a window takes in a runtime that rounds `(padded size - span) / stride` toward zero. A window
+/// that overhangs by less than a stride still takes one, and by less than two strides none.
+inline Dim truncated_count(OpCall& call, const Dim& size, const Window& window, const Fault& too_large, i64 axis) {
+  Context& context = call.context();
+  const Dim& stride = window.stride;
+  const Dim margin = window.before + window.after - window.span;
+  const Dim room = size + margin;
+  call.need(gt(room, -2 * stride), too_large, axis);
+  Dim count = window_count(context, size, window, false);
+  if (stride == 1 || context.holds(ge(room, 0))) return count;
+  const bool fits_one_element = context.holds(ge(margin + stride, 0));
+  if (context.holds(gt(room, -stride)) || (fits_one_element && call.assume(ge(size, 1), window_input_is_not_empty)))
+    return greater(context, count, 1);
+  // The whole formula names the size twice, so it would double in length with each layer.
+  if (call.assume(ge(room, 0), window_fits_input)) return count;
+  return greater(context, count, lesser(context, ceil_div(room, stride) + 1, 1));
+}
+
+/// The same where the padding makes each size `ceil(size / stride)`, which fails only for an empty input.
+inline Dim truncated_same_count(OpCall& call, const Dim& size, const Window& window) {
+  Dim count = ceil_div(size, window.stride);
+  if (call.context().holds(ge(window.span, window.stride)) || call.assume(ge(size, 1), window_input_is_not_empty))
+    return count;
+  return lesser(call.context(), greater(call.context(), window.stride - window.span, 0), 1);
+}
+
 /// Operands: x, the weight and optionally the bias.
 struct Conv {
   Sliding sliding = {};
   i64 groups = 1;
   Layout layout = {};
   bool weight_has_channels_last = false;
+  bool may_overhang = false;  // As for `truncated_count`. Otherwise the kernel must fit the padded input.
 
   void infer(OpCall& call) const {
     const Shape moved = weight_has_channels_last ? channels_first(call.shape(1)) : Shape();
@@ -56,8 +87,9 @@ struct Conv {
     const Shape other = is_as_given ? Shape() : layout.image(call, weight.rank());
     const Shape& x = is_as_given ? call.shape(0) : other;
     const auto& [strides, padding, dilations, pads_to_same] = sliding;
-    layout.set(call, pads_to_same ? same_conv(call.context(), x, weight, strides, groups)
-                                  : rules::conv(call.context(), x, weight, strides, padding, dilations, groups));
+    layout.set(call, may_overhang   ? overhanging(call, x, weight)
+                     : pads_to_same ? same_conv(call.context(), x, weight, strides, groups)
+                                    : rules::conv(call.context(), x, weight, strides, padding, dilations, groups));
     if (call.has_input(2) && call.input(2).rank() == 1)
       need_equal(call.context(), call.size(2, 0), weight[0], operand_does_not_fit, 0);
   }
@@ -76,6 +108,21 @@ struct Conv {
     if (map.has(2)) map.inputs[2].is_added_once = true;
   }
   [[nodiscard]] Operation describe(const OpCall& /*call*/) const { return {word::batched}; }
+
+ private:
+  [[nodiscard]] Shape overhanging(OpCall& call, const Shape& x, const Shape& weight) const {
+    const Vector<Window> windows = conv_windows(call.context(), x, weight, sliding.strides, sliding.padding,
+                                                sliding.pads_to_same ? Dims() : sliding.dilations, groups);
+    call.check();
+    need_equal(call.context(), x[1], weight[1] * groups, fault::conv_channels_differ, 1);
+    Dims dims{x[0], weight[0]};
+    for (std::size_t i = 2; i < x.rank(); ++i) {
+      dims.push_back(sliding.pads_to_same
+                         ? truncated_same_count(call, x[i], windows[i - 2])
+                         : truncated_count(call, x[i], windows[i - 2], fault::conv_kernel_exceeds_input, as_axis(i)));
+    }
+    return dims;
+  }
 };
 
 /// Operands: x, the weight and optionally the bias.
@@ -148,7 +195,7 @@ struct CausalConv {
   }
 };
 
-/// Any pooling. A second result has the indices of the maxima.
+/// Any pooling, whose window may overhang as for `truncated_count`. A second result has the indices of the maxima.
 struct Pool {
   enum class Rounding : std::uint8_t {
     down,
@@ -160,6 +207,7 @@ struct Pool {
   Sliding sliding = {};
   Rounding rounding = Rounding::down;
   Layout layout = {};
+  bool takes_empty_planes = false;  // Otherwise an input without elements must be one without examples.
 
   [[nodiscard]] DType type(const OpCall& call, std::size_t result) const {
     return result == 0 ? call.dtype(0) : DType::int64;
@@ -168,15 +216,20 @@ struct Pool {
     const Dims window = kernel.integers(call);
     const Shape x = layout.image(call, window.size() + 2);
     need_length(call, window.size() + 2, x.rank());
-    const auto& [strides, given_padding, dilations, pads_to_same] = sliding;
-    if (pads_to_same)
-      return layout.set(call, same_pool(call.context(), x, window, strides, dilations, rounding != Rounding::down));
-    Dims padding = given_padding;
-    for (std::size_t i = 0; rounding == Rounding::up_in_padding && i < window.size(); ++i) {
-      padding.resize(2 * window.size());
-      padding[window.size() + i] = padding[window.size() + i] + entry_or(strides, i, 1) - 1;
-    }
-    layout.set(call, rules::pool(call.context(), x, window, strides, padding, dilations, rounding == Rounding::up));
+    const auto& [strides, padding, dilations, pads_to_same] = sliding;
+    Context& context = call.context();
+    if (!need_rank_at_least(context, x, 3, fault::pool_rank_too_low)) return;
+    for (std::size_t i = 1; !takes_empty_planes && i < x.rank(); ++i)
+      call.need(ge(x[i], 1) || eq(x[0], 0), pool_input_is_empty, as_axis(i));
+    if (pads_to_same && !takes_empty_planes)
+      return layout.set(call, same_pool(context, x, window, strides, dilations, rounding != Rounding::down));
+    const Vector<Window> windows =
+        make_windows(context, window.begin(), window.size(), strides, padding, dilations,
+                     fault::pool_attribute_has_wrong_length, fault::pool_attribute_too_small);
+    call.check();
+    Dims dims = x.dims();
+    for (std::size_t i = 2; i < dims.size(); ++i) dims[i] = positions(call, x[i], windows[i - 2], as_axis(i));
+    layout.set(call, dims);
   }
   void map_axes(AxisMapper& map) const {
     layout.map_planes(map);
@@ -187,6 +240,20 @@ struct Pool {
     map.count(Work::arithmetic);
   }
   [[nodiscard]] Operation describe(const OpCall& /*call*/) const { return {word::batched}; }
+
+ private:
+  [[nodiscard]] Dim positions(OpCall& call, const Dim& size, Window window, i64 axis) const {
+    if (sliding.pads_to_same) {
+      if (rounding != Rounding::up_in_padding) return truncated_same_count(call, size, window);
+      // Rounding up adds a position only to a window that is shorter than its stride, and then the padding adds none.
+      window.span = lesser(call.context(), window.span, window.stride);
+    }
+    if (rounding == Rounding::up_in_padding) window.after = window.after + window.stride - 1;
+    if (rounding != Rounding::up) return truncated_count(call, size, window, fault::pool_kernel_exceeds_input, axis);
+    call.need(gt(size + window.before + window.after - window.span, -2 * window.stride),
+              fault::pool_kernel_exceeds_input, axis);
+    return window_count(call.context(), size, window, true);
+  }
 };
 
 /// Pools each plane to these sizes or, without any, to one element.
@@ -238,14 +305,25 @@ struct Unpool {
   }
 };
 
-/// One column for each window.
+/// One column for each window, which may overhang by less than a stride.
 struct Unfold {
   Dims kernel;
   Sliding sliding;
 
   void infer(OpCall& call) const {
-    call.set_shape(
-        0, rules::unfold(call.context(), call.shape(0), kernel, sliding.strides, sliding.padding, sliding.dilations));
+    const Shape& x = call.shape(0, kernel.size() + 2, kernel.size() + 2);
+    const Vector<Window> windows =
+        make_windows(call.context(), kernel.begin(), kernel.size(), sliding.strides, sliding.padding, sliding.dilations,
+                     fault::pool_attribute_has_wrong_length, fault::pool_attribute_too_small);
+    call.check();
+    Dim columns = 1;
+    for (std::size_t i = 2; i < x.rank(); ++i) {
+      const Window& window = windows[i - 2];
+      call.need(lt(window.span, x[i] + window.before + window.after + window.stride), fault::pool_kernel_exceeds_input,
+                as_axis(i));
+      columns = columns * truncated_count(call, x[i], window, fault::pool_kernel_exceeds_input, as_axis(i));
+    }
+    call.set_shape(0, Dims{x[0], x[1] * product_of(kernel), columns});
   }
   void map_axes(AxisMapper& map) const {
     map.batch();

@@ -27,6 +27,7 @@ WRONG_WHEN_EMPTY = {
     "gather",
     "histogram",
     "matmul",
+    "nearest_interp",
     "generate_proposals",
     "if",
     "lstsq",
@@ -79,11 +80,13 @@ def observed(answer, run):
             yield name, answer["values"].get(name, {"dtype": None, "shape": None}), trips
 
 
-def compare(answer, run, sizes):
+def compare(answer, run, sizes, flags):
     """The faults, and the sizes that have no closed form."""
     faults, open_sizes, seen = [], set(), {}
     for name, ours, trips in observed(answer, run):
         for dtype, shape in trips:
+            if "rank" in flags and ours["dtype"] == dtype and ours["shape"] is None:
+                continue
             if ours["dtype"] != dtype or ours["shape"] is None or len(ours["shape"]) != len(shape):
                 faults.append(f"{name} is {ours['dtype']} {ours['shape']}, but ran as {dtype} {shape}")
                 continue
@@ -109,6 +112,12 @@ def dynamic_sizes(record):
     return {key for key, sizes in values.items() if len(sizes) > 1}
 
 
+def is_degenerate(run):
+    """Paddle skips many checks where a tensor is empty, and lets two negative sizes pass for a positive count."""
+    shapes = [*run["inputs"].values(), *(shape for trips in run["values"].values() for _, shape in trips)]
+    return any(size <= 0 for shape in shapes for size in shape)
+
+
 def check(command, record, path):
     """The faults, and the counts of dynamic and of exact sizes."""
     path.write_text(json.dumps(record["program"]))
@@ -120,19 +129,18 @@ def check(command, record, path):
     for number, run in enumerate(record["runs"]):
         sizes = input_sizes(answer, run)
         refused = [claim for claim in answer["constraints"] if evaluate(claim, sizes) is False]
-        # Paddle lets some sizes through that make no sense, such as a window larger than its input.
-        if refused and not run["corner"]:
+        if refused and not (run["corner"] and is_degenerate(run)):
             faults.append(f"{refused[0]} refuses {sizes}, at which Paddle runs")
         if refused:
             continue
         is_assumed = all(evaluate(claim, sizes) is not False for claim in answer["assumptions"])
         if is_assumed:
-            wrong, unknown = compare(answer, run, sizes)
+            wrong, unknown = compare(answer, run, sizes, record["flags"])
             faults += [f"{fault} at {run['inputs']}" for fault in wrong]
             open_sizes |= unknown
         if sizes and (number == 1 or not is_assumed):
             bound = infer(command, path, *(f"--bind={name}={size}" for name, size in sizes.items()))
-            wrong = [bound] if isinstance(bound, str) else compare(bound, run, {})[0]
+            wrong = [bound] if isinstance(bound, str) else compare(bound, run, {}, [])[0]
             faults += [f"with --bind, {fault} at {run['inputs']}" for fault in wrong]
     # What changes from trip to trip is no formula in the inputs' sizes.
     changing = {
@@ -153,6 +161,9 @@ def main():
             for record in read_records(family):
                 faults, counts = check(command, record, Path(folder, "program.json"))
                 totals += counts + Counter(programs=1)
+                if "fails" in record:
+                    print("known to fail:", record["name"][:160], record["fails"], sep="\n    ")
+                    faults = [] if faults else ["it passes, so take its mark off"]
                 failures += bool(faults)
                 if faults:
                     print("FAILED", record["name"][:160], *faults[:4], sep="\n    ")

@@ -29,6 +29,8 @@ inline std::optional<std::size_t> overwritten_operand(std::string_view op) {
   for (const std::string_view name : updates_state) {
     if (op == name) return std::nullopt;
   }
+  // These write into the memory of a gradient or a sum that nothing else reads, or into state of the same shape.
+  if (op.ends_with("_grad") || op == "average_accumulates") return std::nullopt;
   if (op == "assign_out" || op == "where") return 1;
   return op == "random_routing" ? 2 : 0;
 }

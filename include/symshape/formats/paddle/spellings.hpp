@@ -5,6 +5,7 @@
 #include <symshape/formats/paddle/rows/images.hpp>
 #include <symshape/formats/paddle/rows/layers.hpp>
 #include <symshape/formats/paddle/rows/layout.hpp>
+#include <symshape/formats/paddle/rows/training.hpp>
 #include <symshape/formats/paddle/table.hpp>
 
 namespace symshape::paddle::detail {
@@ -13,7 +14,7 @@ SYMSHAPE_CORE Spellings spellings() {
   Spellings all;
   using Rows = std::span<const Row>;
   for (const Rows rows : std::initializer_list<Rows>{elementwise_rows, along_axes_rows, layout_rows, array_rows,
-                                                     image_rows, layer_rows}) {
+                                                     image_rows, layer_rows, gradient_rows, optimiser_rows}) {
     all.add(rows, "", state_types);
   }
   return all;

@@ -7,6 +7,9 @@ float32, then `<bound` for random integers or `=expression` for given data. A si
 The flag `data` says that a size depends on data, and `lod` cuts the rows of x into two sequences. With `static` the
 CPU build has no kernel, so the shapes are those of Paddle's InferMeta for a program whose sizes are all constants;
 -1 is a size that it does not know. With `eager` the op runs only outside a program, and its results are recorded.
+`rank` says that a rank depends on the sizes. A case that symshape gets wrong ends with `| fails: REASON`.
+
+The family `gradients` has no file. It is each case of the others that Paddle can differentiate, with its backward pass.
 """
 
 import ctypes
@@ -36,6 +39,11 @@ GPU_ONLY = """
     memory_efficient_attention min_with_index rms_norm sparse_attention sync_batch_norm top_p_sampling
     weight_dequantize weight_only_linear yolo_box_head
 """
+NO_BACKWARD = ("control", "corners", "training")
+SCRATCH = "the gradient reads scratch space of its forward op, whose shape is not inferred"
+BACKWARD_FAILS = dict.fromkeys(["hsigmoid_loss", "rnn", "send_u_recv", "warpctc", "warprnnt"], SCRATCH) | {
+    "einsum": "einsum_grad has no row, since it takes its shapes from the scratch space of einsum"
+}
 SCOPE = {
     "np": np,
     "P": paddle,
@@ -52,15 +60,34 @@ SCOPE = {
 }
 
 
-def build(inputs: str, expression: str, sizes: dict[str, int] | None) -> tuple[Any, Any]:
+def train(x: Any, optimiser: Any, **options: Any) -> Any:
+    """One step on a linear layer."""
+    loss = paddle.nn.Linear(x.shape[-1], 3)(x).mean()
+    optimiser(learning_rate=0.1, **options).minimize(loss)
+    return loss
+
+
+def differentiable(values: Any) -> list[Any]:
+    if isinstance(values, list | tuple):
+        return [leaf for value in values for leaf in differentiable(value)]
+    is_tensor = isinstance(values, paddle.pir.Value) and values.initialized() and values.is_dense_tensor_type()
+    return [values] if is_tensor and dtype_name(values.dtype).startswith(("float", "complex")) else []
+
+
+def build(inputs: str, expression: str, sizes: dict[str, int] | None, backward: bool = False) -> tuple[Any, Any]:
     """The program and the expression's results. The sizes are dynamic unless they are given."""
     program, startup = paddle.static.Program(), paddle.static.Program()
-    scope = dict(SCOPE)
+    scope = SCOPE | {"train": train, "O": paddle.optimizer}
     with paddle.static.program_guard(program, startup):
         for name, dims, dtype, _, _ in INPUT.findall(inputs):
             shape = [eval(dim, dict(sizes or {})) if sizes or dim.isdigit() else -1 for dim in dims.split(",") if dim]
             scope[name] = paddle.static.data(name, shape, dtype or "float32")
+        variables = differentiable([scope[found[0]] for found in INPUT.findall(inputs)]) if backward else []
+        for variable in variables:
+            variable.stop_gradient = False
         results = eval(f"({expression},)", scope)
+        if backward:
+            paddle.static.gradients([y for y in differentiable(results) if not y.stop_gradient], variables)
     if startup.global_block().ops:
         paddle.static.Executor(paddle.CPUPlace()).run(startup)
     return program, results
@@ -102,10 +129,10 @@ def eager_shapes(program: Any, results: Any, expression: str, feed: dict[str, An
 def record_case(inputs: str, expression: str, flags: str, folder: Path) -> None:
     """Leaves the program and each run in the folder as it goes, since some kernels crash on empty tensors."""
     paddle.seed(0)
-    program, results = build(inputs, expression, None)
+    program, results = build(inputs, expression, None, "backward" in flags)
     paddle.base.core.serialize_pir_program(program, str(folder / "program.json"))
     runner = Runner(program)
-    for number, numbers in enumerate(USUAL_SIZES + (CORNER_SIZES if flags in ("", "data") else [])):
+    for number, numbers in enumerate(USUAL_SIZES + (CORNER_SIZES if flags in ("", "data", "rank") else [])):
         sizes = dict(zip(LETTERS, numbers, strict=True))
         is_corner = numbers in CORNER_SIZES
         feed = make_feed(inputs, sizes)
@@ -124,7 +151,8 @@ def record_case(inputs: str, expression: str, flags: str, folder: Path) -> None:
 
 
 def record_line(line: str) -> Record | None:
-    inputs, expression, flags = [part.strip() for part in (line + " |").split("|")[:3]]
+    case, _, reason = line.partition(" | fails: ")
+    inputs, expression, flags = [part.strip() for part in (case + " |").split("|")[:3]]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         arguments = (inputs, expression, flags, folder)
@@ -138,7 +166,25 @@ def record_line(line: str) -> Record | None:
             return None
         program = json.loads((folder / "program.json").read_text())
     distinct = [json.loads(run) for run in dict.fromkeys(runs)]
-    return {"name": line, "flags": flags.split(), "program": program, "runs": distinct}
+    record = {"name": case, "flags": flags.split(), "program": program, "runs": distinct}
+    return record | {"fails": reason} if reason else record
+
+
+def read_cases(path: Path) -> list[str]:
+    return [line for line in path.read_text().splitlines() if line and not line.startswith("#")]
+
+
+def record_gradients(cases: Path) -> list[Record]:
+    lines = [line for path in sorted(cases.glob("*.txt")) if path.stem not in NO_BACKWARD for line in read_cases(path)]
+    wanted = [f"{line} | backward" for line in lines if line.count("|") == 1]
+    wanted += [f"{line} backward" for line in lines if line.endswith("| data")]
+    records = []
+    for record in filter(None, map(record_line, wanted)):
+        ops = re.findall(r'"1\.(\w+)_grad"', json.dumps(record["program"]))
+        reasons = [BACKWARD_FAILS[op] for op in ops if op in BACKWARD_FAILS]
+        if ops:
+            records.append(record | {"fails": reasons[0]} if reasons else record)
+    return records
 
 
 def declare_gpu_kernels() -> None:
@@ -158,9 +204,11 @@ def main() -> int:
     declare_gpu_kernels()
     cases = FIXTURES.parent / "cases"
     failures = 0
-    for family in sys.argv[1:] or sorted(path.stem for path in cases.glob("*.txt")):
-        lines = (cases / f"{family}.txt").read_text().splitlines()
-        records = [record_line(line) for line in lines if line and not line.startswith("#")]
+    for family in sys.argv[1:] or [*sorted(path.stem for path in cases.glob("*.txt")), "gradients"]:
+        if family == "gradients":
+            write_records(family, record_gradients(cases))
+            continue
+        records = [record_line(line) for line in read_cases(cases / f"{family}.txt")]
         failures += records.count(None)
         write_records(family, [record for record in records if record])
     return 1 if failures else 0

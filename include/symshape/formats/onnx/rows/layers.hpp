@@ -26,7 +26,8 @@ inline void resize(Reader& n) {
                        {},
                        policy == "stretch"      ? Resize::Aspect::stretch
                        : policy == "not_larger" ? Resize::Aspect::not_larger
-                                                : Resize::Aspect::not_smaller});
+                                                : Resize::Aspect::not_smaller,
+                       Resize::Empty::stays});
 }
 
 inline void dft(Reader& n) {

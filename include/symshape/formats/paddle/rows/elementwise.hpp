@@ -2,12 +2,19 @@
 #pragma once
 
 #include <symshape/formats/paddle/rows/common.hpp>
+#include <symshape/ops/truncate.hpp>
 
 namespace symshape::paddle::detail {
 
 template <auto Arithmetic>
 void logical(Reader& n) {
   n.is(Elementwise{.word = unnamed(Arithmetic), .tests_operands = true});
+}
+
+/// For an op that is this arithmetic only in some of its forms.
+template <Binary Arithmetic>
+void computed_if(Reader& n, bool is_that) {
+  is_that ? computed<Arithmetic>(n) : plain<Elementwise>(n);
 }
 
 inline void dropout(Reader& n) {
@@ -26,7 +33,7 @@ inline constexpr Row elementwise_rows[] = {
     {"acos acosh angle asin asinh atan atanh celu conj cosh digamma erfinv expm1 gammaln hardshrink hardtanh i0 i0e i1 "
      "i1e "
      "imag isfinite isinf isnan lgamma log10 log1p log2 logit logsigmoid mish polygamma real selu shard_index sinh "
-     "softplus softshrink stanh tan tanh_shrink thresholded_relu trunc",
+     "softplus softshrink stanh tan tanh_shrink thresholded_relu",
      of_first},
     {"apply_per_channel_scale argsort bernoulli clip_by_norm cumprod dequantize_abs_max dequantize_log dirichlet "
      "empty_like "
@@ -57,6 +64,7 @@ inline constexpr Row elementwise_rows[] = {
     {"tanh", named<word::tanh>},
     {"bitwise_not", computed<Unary::invert>},
     {"ceil", computed<Unary::ceil>},
+    {"trunc", plain<Truncate>},
     {"sign", computed<Unary::sign>},
     {"round", [](Reader& n) { n.integer("decimals", 0) != 0 ? of_first(n) : computed<Unary::round>(n); }},
     {"elu", [](Reader& n) { n.is(Elementwise{word::elu, {n.real("alpha", 1)}}); }},
@@ -96,9 +104,10 @@ inline constexpr Row elementwise_rows[] = {
     {"logical_and", logical<Binary::bit_and>},
     {"logical_or", logical<Binary::bit_or>},
     {"logical_xor", logical<Binary::bit_xor>},
-    {"atan2 bitwise_left_shift bitwise_right_shift complex copysign gammaincc heaviside masked_fill nextafter "
-     "trunc_divide",
-     plain<Elementwise>},
+    {"trunc_divide", [](Reader& n) { computed_if<Binary::divide>(n, is_integer(result_type(n.node))); }},
+    {"bitwise_left_shift", computed<Binary::shift_left>},
+    {"bitwise_right_shift", [](Reader& n) { computed_if<Binary::shift_right>(n, n.flag("is_arithmetic", true)); }},
+    {"atan2 complex copysign gammaincc heaviside masked_fill nextafter", plain<Elementwise>},
     {"bce_loss huber_loss isclose log_loss", [](Reader& n) { equal_shapes(n.first(2)); }},
     {"accuracy_check binomial sigmoid_cross_entropy_with_logits",
      [](Reader& n) { equal_shapes(n.first(2).only_shapes()); }},
@@ -167,7 +176,7 @@ inline constexpr Row along_axes_rows[] = {
     {"amin", reduce<Binary::min>},
     {"all", reduce<Binary::bit_and>},
     {"any", reduce<Binary::bit_or>},
-    {"argmax argmin frobenius_norm kthvalue logsumexp mode p_norm",
+    {"argmax argmin frobenius_norm kthvalue logsumexp mode nansum p_norm std var",
      [](Reader& n) { n.is(reduction(n, unnamed_reduction())); }},
     {"max_with_index min_with_index", [](Reader& n) { n.is(reduction(n, unnamed_reduction(), "dim")); }},
     {"median nanmedian",

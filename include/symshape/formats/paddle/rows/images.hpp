@@ -13,7 +13,12 @@ inline Sliding sliding(Reader& n) {
   return window;
 }
 
-inline void conv(Reader& n) { n.is(Conv{sliding(n), n.integer("groups", 1), layout(n)}); }
+inline void conv(Reader& n) {
+  n.is(Conv{.sliding = sliding(n),
+            .groups = n.integer("groups", 1),
+            .layout = layout(n),
+            .may_overhang = n.node.op() != "deformable_conv"});
+}
 
 inline void conv_transpose(Reader& n) {
   n.is(ConvTranspose{sliding(n), n.dims("output_padding"), n.integer("groups", 1),
@@ -25,7 +30,7 @@ inline void pool(Reader& n) {
   if (n.flag("global_pooling")) return n.first(1).is(AdaptivePool{.layout = layout(n)});
   if (n.flag("adaptive")) return n.is(AdaptivePool{n.optional(1, "kernel_size"), layout(n)});
   n.is(Pool{n.optional(1, "kernel_size"), sliding(n),
-            n.flag("ceil_mode") ? Pool::Rounding::up_in_padding : Pool::Rounding::down, layout(n)});
+            n.flag("ceil_mode") ? Pool::Rounding::up_in_padding : Pool::Rounding::down, layout(n), true});
 }
 
 inline void unpool(Reader& n) {
@@ -40,7 +45,8 @@ inline void unpool(Reader& n) {
 /// sizes as attributes.
 inline void interpolate(Reader& n) {
   const auto resize = [&n](const Values& amounts, bool are_scales) {
-    n.first(1).is(Resize{amounts, are_scales, {}, layout(n)});
+    n.first(1).is(
+        Resize{amounts, are_scales, {}, layout(n), Resize::Aspect::stretch, Resize::Empty::none, DType::float64});
   };
   if (n.node.has_input(2) && n.node.input(2).length() != 0) return resize(n.values(2), false);
   if (n.node.has_input(1)) return resize(n.values(1), false);
