@@ -46,6 +46,11 @@ inline constexpr Fault window_input_is_not_empty{"window", "the axis that a wind
 inline constexpr Fault window_fits_input{"window", "a window is no larger than its padded input"};
 inline constexpr Fault pool_input_is_empty{"pool", "the input is empty, though it has examples"};
 
+/// That the window exceeds the padded input by less than so many strides.
+inline Claim overhangs_less(const Dim& size, const Window& window, i64 strides) {
+  return lt(window.span, size + window.before + window.after + strides * window.stride);
+}
+
 /// How many positions a window takes in a runtime that rounds `(padded size - span) / stride` toward zero. A window
 /// that overhangs by less than a stride still takes one, and by less than two strides none.
 inline Dim truncated_count(OpCall& call, const Dim& size, const Window& window, const Fault& too_large, i64 axis) {
@@ -53,11 +58,12 @@ inline Dim truncated_count(OpCall& call, const Dim& size, const Window& window, 
   const Dim& stride = window.stride;
   const Dim margin = window.before + window.after - window.span;
   const Dim room = size + margin;
-  call.need(gt(room, -2 * stride), too_large, axis);
+  call.need(overhangs_less(size, window, 2), too_large, axis);
   Dim count = window_count(context, size, window, false);
   if (stride == 1 || context.holds(ge(room, 0))) return count;
-  const bool fits_one_element = context.holds(ge(margin + stride, 0));
-  if (context.holds(gt(room, -stride)) || (fits_one_element && call.assume(ge(size, 1), window_input_is_not_empty)))
+  if (context.holds(ge(margin, -1)) && call.assume(ge(size, 1), window_input_is_not_empty)) return count;
+  const bool takes_one_element = context.holds(ge(margin + stride, 0));
+  if (context.holds(gt(room, -stride)) || (takes_one_element && call.assume(ge(size, 1), window_input_is_not_empty)))
     return greater(context, count, 1);
   // The whole formula names the size twice, so it would double in length with each layer.
   if (call.assume(ge(room, 0), window_fits_input)) return count;
@@ -250,8 +256,7 @@ struct Pool {
     }
     if (rounding == Rounding::up_in_padding) window.after = window.after + window.stride - 1;
     if (rounding != Rounding::up) return truncated_count(call, size, window, fault::pool_kernel_exceeds_input, axis);
-    call.need(gt(size + window.before + window.after - window.span, -2 * window.stride),
-              fault::pool_kernel_exceeds_input, axis);
+    call.need(overhangs_less(size, window, 2), fault::pool_kernel_exceeds_input, axis);
     return window_count(call.context(), size, window, true);
   }
 };
@@ -319,8 +324,7 @@ struct Unfold {
     Dim columns = 1;
     for (std::size_t i = 2; i < x.rank(); ++i) {
       const Window& window = windows[i - 2];
-      call.need(lt(window.span, x[i] + window.before + window.after + window.stride), fault::pool_kernel_exceeds_input,
-                as_axis(i));
+      call.need(overhangs_less(x[i], window, 1), fault::pool_kernel_exceeds_input, as_axis(i));
       columns = columns * truncated_count(call, x[i], window, fault::pool_kernel_exceeds_input, as_axis(i));
     }
     call.set_shape(0, Dims{x[0], x[1] * product_of(kernel), columns});

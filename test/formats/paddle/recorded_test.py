@@ -5,6 +5,7 @@ python recorded_test.py SYMSHAPE [FAMILY...]
 
 import json
 import lzma
+import re
 import subprocess
 import sys
 import tempfile
@@ -34,6 +35,9 @@ WRONG_WHEN_EMPTY = {
     "while",
     "send_u_recv",
 }
+
+# Scratch space that a gradient reads. It is in the answer, but has no shape there.
+SCRATCH = re.compile(r"batch_norm_\d+\.5|rnn_\d+\.[13]|(hsigmoid_loss|send_ue?_recv|warpctc|warprnnt)_\d+\.\d")
 
 
 def read_records(family):
@@ -75,6 +79,8 @@ def observed(answer, run):
     is_empty = run["corner"] and any(0 in shape for shape in run["inputs"].values())
     for name, trips in run["values"].items():
         if is_empty and name.rsplit("_", 1)[0] in WRONG_WHEN_EMPTY:
+            continue
+        if SCRATCH.fullmatch(name) and answer["values"].get(name, {}).get("shape") is None:
             continue
         if name in answer["values"] or name.split(".")[0] not in ops:
             yield name, answer["values"].get(name, {"dtype": None, "shape": None}), trips

@@ -40,10 +40,7 @@ GPU_ONLY = """
     weight_dequantize weight_only_linear yolo_box_head
 """
 NO_BACKWARD = ("control", "corners", "training")
-SCRATCH = "the gradient reads scratch space of its forward op, whose shape is not inferred"
-BACKWARD_FAILS = dict.fromkeys(["hsigmoid_loss", "rnn", "send_u_recv", "warpctc", "warprnnt"], SCRATCH) | {
-    "einsum": "einsum_grad has no row, since it takes its shapes from the scratch space of einsum"
-}
+BACKWARD_FAILS = {"einsum": "einsum_grad has no row, since it takes its shapes from the scratch space of einsum"}
 SCOPE = {
     "np": np,
     "P": paddle,

@@ -1,0 +1,72 @@
+"""Pools whose window overhangs, and resizes of empty axes, against onnxruntime at every small size.
+
+With the sizes bound, the verdict and the shape must be the runtime's. So must the formulas, wherever what they assume
+holds.
+"""
+
+import itertools
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import onnx
+import runtime
+
+WINDOWS = [(8, 3, 0), (4, 1, 0), (2, 2, 0), (3, 2, 0), (3, 2, 1), (9, 2, 1), (2, 3, 0)]
+POOLS = [
+    f"y = {op}<kernel_shape=[{kernel}], strides=[{stride}], pads=[{pad}, {pad}], ceil_mode={ceil}>(x)"
+    for op, (kernel, stride, pad), ceil in itertools.product(["MaxPool", "AveragePool"], WINDOWS, [0, 1])
+]
+OTHERS = [
+    'y = MaxPool<kernel_shape=[3], strides=[2], auto_pad="SAME_UPPER">(x)',
+    "h = MaxPool<kernel_shape=[2], strides=[2]>(x) y = LpPool<kernel_shape=[2], strides=[2]>(h)",
+    "s = Constant<value_ints=[4]>() y = Resize<axes=[2]>(x, , , s)",
+    "s = Constant<value_floats=[1.0, 1.0, 0.5]>() y = Resize(x, , s)",
+    "s = Shape(x) d = Constant<value_ints=[1, 1, 3]>() t = Div(s, d) y = Resize(x, , , t)",
+]
+BINDINGS = [{"N": n, "H": h} for n in (0, 1) for h in range(11)]
+
+
+def infer(command, path, binding):
+    flags = [f"--bind={name}={size}" for name, size in binding.items()]
+    done = subprocess.run([command, "infer", path, "--json", *flags], capture_output=True, text=True, timeout=60)
+    return json.loads(done.stdout)
+
+
+def predicted(answer, binding):
+    """None where the answer says that the model cannot run."""
+    if answer["contradictions"] or runtime.broken(answer, "constraints", binding):
+        return None
+    return [runtime.evaluate(size, binding) for size in answer["values"]["y"]["shape"]]
+
+
+def check(command, case, path):
+    model = onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["": 21]> g(float[N,1,H] x) => () {{{case}}}')
+    onnx.save(model, path)
+    session = runtime.open_session(model)
+    general = infer(command, path, {})
+    for binding in BINDINGS:
+        try:
+            truth = list(runtime.run(session, {"x": np.ones([binding["N"], 1, binding["H"]], "float32")})["y"].shape)
+        except Exception:  # onnxruntime's errors have no common class.
+            truth = None
+        answers = [infer(command, path, binding)]
+        if not runtime.broken(general, "assumptions", binding):
+            answers.append(general)
+        for answer in answers:
+            if (ours := predicted(answer, binding)) != truth:
+                yield f"{case}\n    at {binding} gives {ours}, but onnxruntime {truth}"
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        faults = [fault for case in POOLS + OTHERS for fault in check(sys.argv[1], case, Path(folder) / "case.onnx")]
+    print(*faults, f"{len(POOLS + OTHERS)} cases, {len(faults)} faults", sep="\n")
+    return int(bool(faults))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
