@@ -7,7 +7,8 @@ float32, then `<bound` for random integers or `=expression` for given data. A si
 The flag `data` says that a size depends on data, and `lod` cuts the rows of x into two sequences. With `static` the
 CPU build has no kernel, so the shapes are those of Paddle's InferMeta for a program whose sizes are all constants;
 -1 is a size that it does not know. With `eager` the op runs only outside a program, and its results are recorded.
-`rank` says that a rank depends on the sizes. A case that symshape gets wrong ends with `| fails: REASON`.
+`rank` says that a rank depends on the sizes, and `backward` adds the gradients of the results. A case that symshape
+gets wrong ends with `| fails: REASON`.
 
 The family `gradients` has no file. It is each case of the others that Paddle can differentiate, with its backward pass.
 """
