@@ -62,6 +62,11 @@ std::string tally(const Inference& inference, const std::vector<ValueIndex>& val
   return text;
 }
 
+/// A fault says what goes wrong where its requirement fails.
+std::string reason_for(const Fact& fact) {
+  return fact.origin.fault != nullptr ? std::string("or else ") + fact.origin.fault->problem + ", at " : "for ";
+}
+
 }  // namespace
 
 std::string in_words(const Claim& claim) {
@@ -171,7 +176,7 @@ std::string summary(const Session& session, bool all) {
   }
   const auto source = [&graph](const Fact& fact) { return place_of(graph, static_cast<NodeIndex>(fact.origin.node)); };
   for (const Fact& fact : session.constraints()) {
-    requirements.emplace_back(to_string(fact), in_words(fact.claim) + ", for " + source(fact));
+    requirements.emplace_back(to_string(fact), reason_for(fact) + source(fact));
   }
   for (const Fact& fact : session.assumptions()) {
     assumptions.emplace_back(to_string(fact), fact.origin.fault != nullptr ? fact.origin.fault->problem : "");
@@ -184,8 +189,12 @@ std::string summary(const Session& session, bool all) {
     }
     if (is_shown) bounds.emplace_back(to_string(fact), "at " + source(fact));
   }
-  return text + section("aliases", aliases) + section("requires", requirements) + section("assumes", assumptions) +
-         section("depends on data", bounds) + tally(inference, values[0]);
+  Rows computed;
+  for (const detail::ComputedSize& size : inference.findings().computed) {
+    computed.emplace_back(to_string(size.symbol), detail::recipe_text(size.recipe));
+  }
+  return text + section("computed", computed) + section("aliases", aliases) + section("requires", requirements) +
+         section("assumes", assumptions) + section("depends on data", bounds) + tally(inference, values[0]);
 }
 
 }  // namespace symshape::cli

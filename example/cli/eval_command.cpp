@@ -1,6 +1,7 @@
 // `symshape eval`: concrete shapes from a saved analysis.
 #include <symshape/report/explain.hpp>
 #include <symshape/saved.hpp>
+#include <symshape/tensor/computed.hpp>
 
 #include "describe.hpp"
 #include "text.hpp"
@@ -37,6 +38,14 @@ Bindings complete_bindings(const SavedAnalysis& saved, const Bindings& given) {
     if (used.find(name) == nullptr) detail::raise("no input size is named " + detail::quoted(name));
   }
   if (!missing.empty()) detail::raise("every input size needs a value; add" + missing);
+  for (const SavedAnalysis::Symbol& symbol : saved.symbols) {
+    const std::string_view name = symbol_name(symbol.symbol);
+    const auto value = symbol.recipe.empty() ? std::nullopt : detail::tracked::run_recipe(symbol.recipe, values);
+    if (value && given.find(name) != nullptr && *given.find(name) != *value) {
+      detail::raise(detail::quoted(name) + " is computed from the other sizes, and is " + std::to_string(*value));
+    }
+    if (value) values.set(name, *value);
+  }
   return values;
 }
 

@@ -21,7 +21,7 @@ COMMAND = sys.argv[1]
 RANDOM_GRAPHS = int(sys.argv[2]) if len(sys.argv) > 2 else 120
 onnxruntime.set_default_logger_severity(4)
 
-# Every graph has these inputs and values. `data` is a condition that no analysis can know.
+# Every graph has these inputs and values. `data` is a flag, which no size decides.
 TEMPLATE = """
 <ir_version: 10, opset_import: ["" : 18, "local" : 1]>
 g (float[N, 2] x, float[T, 2] s, bool data) => ({outputs})
@@ -71,7 +71,12 @@ CASES = {
         "t = Greater(T, c0) " + branch("t", "a = Div(N, T)", "b = Identity(c3)", "n") + " y = Range(c0, n, c1)",
         "exact",
     ),
-    "a data condition": (branch("data", "a = Identity(x)", "b = Concat<axis = 0>(x, s)"), "bounded"),
+    "a flag": (branch("data", "a = Identity(x)", "b = Concat<axis = 0>(x, s)"), ["N - T*min(data, 1) + T", 2]),
+    "a data condition": (
+        "m = ReduceSum<keepdims = 0>(x) c = Cast<to = 9>(m) "
+        + branch("c", "a = Identity(x)", "b = Concat<axis = 0>(x, s)"),
+        "bounded",
+    ),
     "a data condition with equal sizes": (branch("data", "a = Relu(x)", "b = Neg(x)"), ["N", 2]),
     "ranks that differ": (branch("data", "a = Identity(x)", "b = Unsqueeze(x, v0)"), None),
     "growth": (loop("T, yes, x", "p", "on, q", KEEP + GROW), ["N + T", 2]),
@@ -211,7 +216,10 @@ class ControlFlow(unittest.TestCase):
             except Exception:  # onnxruntime's errors share no other base.
                 continue
             runs += 1
-            where, sizes = f"N = {n}, T = {t}, data = {data}: {answer['values']['y']}", {"N": n, "T": t}
+            where, sizes = (
+                f"N = {n}, T = {t}, data = {data}: {answer['values']['y']}",
+                {"N": n, "T": t, "data": int(data)},
+            )
             self.assertIsNotNone(written, done.stderr)
             np.testing.assert_array_equal(written.run(None, feeds)[0], actual)
             shape = answer["values"]["y"]["shape"]

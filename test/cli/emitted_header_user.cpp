@@ -20,7 +20,7 @@ int main() {
   const std::int64_t frames = ss::extent<1>(features);  // 50
   // [/emitted]
   try {
-    (void)ss::bind(stft_frontend::inputs::input_values, batch = 2, samples = 159);
+    (void)ss::bind(stft_frontend::inputs::input_values, batch = 2, samples = 200);
   } catch (const ss::ShapeError&) {
     return frames == 50 ? 0 : 1;
   }

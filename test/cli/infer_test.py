@@ -40,7 +40,9 @@ class Command(OnnxCase):
     def test_bundled_models_are_resolved(self):
         for path in MODELS.glob("*.onnx"):
             self.assertRegex(self.run_on(path, "--strict").stdout, r"\n(\d+) of \1 values resolved")
-        self.assertIn("samples is at least 160", self.run_on(MODELS / "stft_frontend.onnx").stdout)
+        self.assertIn(
+            "samples >= 201  or else the axis is too short", self.run_on(MODELS / "stft_frontend.onnx").stdout
+        )
 
     def test_unusable_files(self):
         whole = (MODELS / "unet.onnx").read_bytes()
@@ -170,8 +172,8 @@ class Command(OnnxCase):
         before = out.read_bytes()
         self.run_on(out, "-o", out)
         self.assertEqual(out.read_bytes(), before)
-        self.run_on(out, "--bind", "batch size=5", "-o", out)
-        fixed = onnx.load(out).graph
+        self.run_on(out, "--bind", "batch size=5", "-o", self.folder / "m.onnx")
+        fixed = onnx.load(self.folder / "m.onnx").graph
         self.assertEqual([dims(fixed.input[0]), dims(fixed.output[0])], [[5, 3], [10, 4]])
         self.assertEqual(sorted(os.listdir(self.folder)), ["m.onnx", "out.onnx", "quantised.onnx"])
 

@@ -76,6 +76,15 @@ class Limits(OnnxCase):
         )
         self.assertIn("limit of 100", self.run_on(text, "--strict", status=3).stdout)
 
+    def test_loop_depth(self):
+        body = "y30 = Pad(x30, p)"
+        for i in reversed(range(30)):
+            inner = f"(int64 i{i}, bool c{i}, x{i + 1}) => (d{i}, y{i + 1}) {{d{i} = Identity(c{i}) {body}}}"
+            body = f"y{i} = Loop(n, , x{i}) <body = b {inner}>"
+        done = self.run_on(f"g (float[T] x0, int64 n) => (y0) <int64[2] p = {{0, 1}}> {{{body}}}", "--json")
+        self.assertEqual(len(json.loads(done.stdout)["values"]["y0"]["shape"]), 1)
+        self.assertIn("limit of 8", done.stdout)
+
     def test_tracked_elements(self):
         doubling = repeated(50, "Concat", "vv", [], initializer=[integers("v0", [1, 2])], attributes={"axis": 0})
         self.assertEqual(self.shapes(doubling)["v50"], [2**51])

@@ -46,7 +46,7 @@ class Services(OnnxCase):
             verb="eval",
         )
         said = self.run_on(self.saved(MODELS / "stft_frontend.onnx"), *bound(batch=1, samples=9), verb="eval", status=1)
-        self.assertIn("samples = 160", said.stderr)
+        self.assertIn("samples = 201", said.stderr)
 
     def test_a_saved_file_survives_reformatting_but_not_damage(self):
         text = self.saved(MLP).read_bytes()
@@ -54,7 +54,7 @@ class Services(OnnxCase):
         self.assertEqual(self.shapes(b"\xef\xbb\xbf" + indented, *bound(B=2, H=3), verb="eval")["a"], [2, 3])
         self.refused("damaged", text[:-20], verb="eval")
         self.refused("checksum", text.replace(b'["B",8]', b'["B",9]'), verb="eval")
-        self.refused("newer", text.replace(b'"version":1', b'"version":2'), verb="eval")
+        self.refused("newer", text.replace(b'"version":2', b'"version":3'), verb="eval")
 
     def sharded(self, model, *flags):
         return self.answer(model, *flags, verb="shard")

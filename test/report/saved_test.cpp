@@ -76,6 +76,17 @@ TEST_CASE("a file of version 1 still loads, also after an editor has saved it", 
   check_sample(parse_analysis("\xEF\xBB\xBF" + pretty + "\r\n"));
 }
 
+TEST_CASE("a file of version 2 keeps its recipes", "[report]") {
+  const detail::SharedBytes file = detail::read_file(SYMSHAPE_SOURCE_DIR "/test/report/analysis_version_2.json");
+  const SavedAnalysis saved = parse_analysis(file.view);
+  CHECK(to_json(saved) == file.view);
+  CHECK(detail::recipe_text(saved.symbols.at(1).recipe) == "int64(sqrt(N))");
+  nlohmann::json json = nlohmann::json::parse(file.view);
+  json["analysis"]["symbols"][1]["recipe"].erase(0);
+  json["checksum"] = detail::saving::checksum_of(json["analysis"]);
+  CHECK_THAT(error_of([&] { parse_analysis(json.dump()); }), mentions("recipe is malformed"));
+}
+
 TEST_CASE("a newer or damaged file gets a clear error", "[report]") {
   const std::string good(detail::read_file(fixture).view);
   const auto changed = [&good](const std::string& from, const std::string& to) {
@@ -88,7 +99,7 @@ TEST_CASE("a newer or damaged file gets a clear error", "[report]") {
     return json.dump();
   };
   const std::pair<std::string, const char*> cases[] = {
-      {changed("\"version\":1", "\"version\":2"), "version 2, newer than version 1"},
+      {changed("\"version\":1", "\"version\":3"), "version 3, newer than version 2"},
       {changed("\"version\":1", "\"version\":0"), "damaged"},
       {changed(",4]", ",5]"), "checksum"},
       {good.substr(0, good.size() / 2), "not valid JSON"},

@@ -10,18 +10,22 @@ inline constexpr Fault resized_axis_is_empty{"resize", "an axis is empty before 
 /// `floor(size * scale)`, with the product in this type.
 inline Dim scaled_size(OpCall& call, const Dim& size, const Values& scales, std::size_t index, DType type) {
   const Element scale = scales.as(call, type, index);
-  if (!scale.is_rational()) return scales.lost_size(call);
+  if (!scale.is_rational() && recipe_of(scale) == nullptr) return scales.lost_size(call);
   const std::optional<double> value = tracked::real_value(scale);
   if (value == 1.0) return size;
   if (value && *value <= 0) call.reject("a scale is not positive");
   Calculator calculator{call.context()};
   Element product = tracked::cast(calculator, size, DType::int64, type);
-  if (is_constant(size) || !product.is_known()) {
+  const Element length = product;
+  if (is_constant(size) || !product.is_known() || !scale.is_known()) {
     product = tracked::apply(calculator, Binary::multiply, type, product, scale);
   } else {
     product = tracked::real_product(calculator, type, product, scale, tracked::Rounding::down);
   }
   if (product.is_known() && settle(call, calculator)) return tracked::floor_of(product);
+  const Element computed = tracked::computed_integer(
+      calculator, tracked::remembered({}, "multiply", type, type, {length, scale}), DType::int64);
+  if (computed.is_known() && settle(call, calculator)) return computed.integer();
   return call.lost_size("the size depends on how its product with the scale is rounded");
 }
 
@@ -113,18 +117,26 @@ struct Resize {
   }
 
   void keep_aspect(OpCall& call, const Shape& x, const Vector<std::size_t>& together, Dims& dims) const {
-    const auto real = [](const Dim& size) { return static_cast<float>(constant_value(size)); };
-    std::optional<float> scale;
-    bool is_concrete = true;
+    const auto real = [](const Dim& size) {
+      return tracked::remembered({}, "cast", DType::float32, DType::int64, {size});
+    };
+    const auto apply = [](std::string_view name, const Element& a, const Element& b, DType type = DType::float32) {
+      return tracked::remembered({}, name, type, type, {a, b});
+    };
+    std::optional<Element> scale;
     for (const std::size_t axis : together) {
-      is_concrete = is_concrete && is_constant(dims[axis]) && is_constant(x[axis]) && x[axis] != 0;
-      if (!is_concrete) break;
-      const float ratio = real(dims[axis]) / real(x[axis]);
-      if (!scale || (ratio < *scale) == (aspect == Aspect::not_larger)) scale = ratio;
+      const Element ratio = apply("divide", real(dims[axis]), real(x[axis]));
+      scale = scale ? apply(aspect == Aspect::not_larger ? "min" : "max", *scale, ratio) : ratio;
     }
     for (const std::size_t axis : together) {
-      const Element size = is_concrete && scale ? Element::real(std::round(*scale * real(x[axis]))) : Element();
-      dims[axis] = size.is_known() ? size.numerator() : call.lost_size("the size depends on how a ratio is rounded");
+      // Halves round up. Adding one is exact in float64.
+      const Element product = apply("multiply", scale.value_or(Element()), real(x[axis]));
+      Calculator calculator{call.context()};
+      const Element size = tracked::computed_integer(
+          calculator, apply("add", product, Element::real(0.5), DType::float64), DType::int64);
+      dims[axis] = size.is_known() && settle(call, calculator)
+                       ? size.integer()
+                       : call.lost_size("the size depends on how a ratio is rounded");
     }
   }
 };

@@ -8,7 +8,7 @@
 
 namespace symshape::detail::ops {
 
-inline constexpr Fault too_little_to_pad_from{"pad", "the axis must have enough elements to copy the padding from"};
+inline constexpr Fault too_little_to_pad_from{"pad", "the axis is too short to copy from"};
 
 /// The parts along an axis that they have, or along a new one.
 inline Tensor joined(OpCall& call, std::span<const Tensor* const> parts, DType dtype, i64 axis,

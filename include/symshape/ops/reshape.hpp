@@ -96,6 +96,7 @@ struct Reshape {
     if (is_constant(wanted) && (wanted != 0 || !copies)) return wanted;
     if (bounds_of(wanted).low < 0 && !context.holds(ge(wanted, 0))) {
       if (context.holds(eq(wanted, -1))) return -1;
+      call.need(ge(wanted, -1), fault::reshape_target_is_negative, as_axis(axis));
       if (has_wildcard) {
         call.need(ge(wanted, 0), fault::reshape_target_is_negative, as_axis(axis));
       } else if (!copies || is(wanted, Kind::symbol) || !assume_positive()) {

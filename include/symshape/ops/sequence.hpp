@@ -8,7 +8,7 @@ namespace symshape::detail::ops {
 
 inline constexpr Fault position_out_of_range{"sequence", "the position is out of range"};
 inline constexpr Fault sequence_is_empty{"sequence", "there is no item to concatenate"};
-inline constexpr Fault dropped_axis_is_not_one{"sequence", "an axis can only be dropped from pieces of size 1"};
+inline constexpr Fault dropped_axis_is_not_one{"sequence", "the axis to drop is not of size 1"};
 inline constexpr Fault piece_size_not_positive{"sequence", "the size of a piece is not positive"};
 
 /// The first operand. One of which nothing is known becomes a sequence of which nothing is known.

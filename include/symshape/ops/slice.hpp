@@ -30,6 +30,11 @@ inline void need_indices(OpCall& call, const Tensor& indices, const Dim& size, s
       need_one(index, needs_no_guard ? never : eq(count, 0));
     }
   }
+  if (!tracked::is_tracked(indices) && extremes == nullptr && bounds_of(size).low < 1) {
+    // Whatever the indices are, an empty axis has none of them.
+    const Dim count = product_of(indices.shape().dims());
+    if (is_valid(count)) call.need(ge(size, 1) || eq(count, 0), fault::index_out_of_range, as_axis(axis));
+  }
   Interval constants{i64_max, i64_min};
   for (const Element& index : indices.elements()) {
     if (!index.is_integer()) continue;

@@ -44,6 +44,7 @@ struct Sliding {
 
 inline constexpr Fault window_input_is_not_empty{"window", "the axis that a window slides along is not empty"};
 inline constexpr Fault window_fits_input{"window", "a window is no larger than its padded input"};
+inline constexpr Fault window_input_is_empty{"window", "an axis that a window slides along is empty"};
 inline constexpr Fault pool_input_is_empty{"pool", "the input is empty, though it has examples"};
 
 /// That the window exceeds the padded input by less than so many strides.
@@ -96,6 +97,8 @@ struct Conv {
     layout.set(call, may_overhang   ? overhanging(call, x, weight)
                      : pads_to_same ? same_conv(call.context(), x, weight, strides, groups)
                                     : rules::conv(call.context(), x, weight, strides, padding, dilations, groups));
+    for (std::size_t i = 2; pads_to_same && !may_overhang && i < x.rank(); ++i)
+      call.need(ge(x[i], 1), window_input_is_empty, as_axis(i));
     if (call.has_input(2) && call.input(2).rank() == 1)
       need_equal(call.context(), call.size(2, 0), weight[0], operand_does_not_fit, 0);
   }
@@ -170,6 +173,8 @@ struct ConvTranspose {
     if (!wanted.empty() && wanted.size() != dims.size()) need_length(call, wanted.size(), axes);
     for (std::size_t i = 0; i < axes; ++i) {
       Dim& size = dims[i + 2];
+      if (!inverts)
+        call.need(ge(wanted.empty() && !is_same ? size : x[i + 2], 1), window_input_is_empty, as_axis(i + 2));
       if (wanted.empty()) {
         if (is_same && !inverts) size = lesser(context, size, x[i + 2] * stride(i));
         continue;
@@ -270,6 +275,8 @@ struct AdaptivePool {
   void infer(OpCall& call) const {
     if (!sizes.is_given() && !call.input(0).has_rank()) return;
     const Shape x = layout.image(call);
+    for (std::size_t i = 1; !sizes.is_given() && i < x.rank(); ++i)
+      call.need(ge(x[i], 1) || eq(x[0], 0), pool_input_is_empty, as_axis(i));
     layout.set(call, sizes.is_given() ? rules::resize(call.context(), x, sizes.integers(call))
                                       : rules::global_pool(call.context(), x));
   }

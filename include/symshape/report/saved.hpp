@@ -22,8 +22,9 @@ class SavedAnalysis {
     std::string spelling = {};                     // As the model has it.
     std::string input = {};                        // Where it first occurs, with `axis`.
     std::size_t axis = 0;                          // The axis of that input.
-    bool is_input = false;                         // Or else it depends on data.
+    bool is_input = false;                         // Or else it is computed, or depends on data.
     std::optional<std::int64_t> bound_value = {};  // Its value, if the options bound it.
+    detail::Recipe recipe = {};  // How it follows from the symbols before it, if it is a computed size.
   };
   /// One value of the graph. The elements of small tensors are not written to a file.
   struct Value {
@@ -98,7 +99,7 @@ class SavedAnalysis {
   }
 
  private:
-  void add_data_symbols();
+  void add_data_symbols(const std::vector<detail::ComputedSize>& computed);
 
   Facts known_;
 };
@@ -130,10 +131,10 @@ inline SavedAnalysis::SavedAnalysis(const Inference& inference)
   for (const Fact& fact : findings.context.requirements()) {
     if (!inference.symbols().covers(fact.claim)) add(fact, Role::bound);
   }
-  add_data_symbols();
+  add_data_symbols(findings.computed);
 }
 
-inline void SavedAnalysis::add_data_symbols() {
+inline void SavedAnalysis::add_data_symbols(const std::vector<detail::ComputedSize>& computed) {
   std::unordered_set<std::string_view> names;
   for (const Symbol& symbol : symbols) names.insert(symbol_name(symbol.symbol));
   const auto note = [&](const Dim& dim) {
@@ -141,6 +142,11 @@ inline void SavedAnalysis::add_data_symbols() {
       if (names.insert(name_of(*symbol)).second) symbols.push_back({detail::share(symbol)});
     });
   };
+  for (const detail::ComputedSize& size : computed) {
+    for (const detail::RecipeStep& step : size.recipe) note(step.numerator);
+    if (names.insert(symbol_name(size.symbol)).second)
+      symbols.push_back({.symbol = size.symbol, .recipe = size.recipe});
+  }
   for (const Value& value : values)
     detail::map_sizes(value.tensor, [&note](const Dim& dim, std::size_t) { return (note(dim), dim); });
   for (const Statement& fact : facts) detail::for_each_operand(fact.claim, note);

@@ -16,7 +16,7 @@
 namespace symshape {
 
 /// The version of the format that is written, and the newest that is read.
-inline constexpr std::int64_t saved_analysis_version = 1;
+inline constexpr std::int64_t saved_analysis_version = 2;
 
 namespace detail::saving {
 
@@ -58,6 +58,11 @@ inline Json symbol_json(const SavedAnalysis::Symbol& symbol) {
   Json json{{"name", symbol_name(symbol.symbol)}, {"signed", bounds_of(symbol.symbol).low < 0}};
   if (symbol.is_input) json.update({{"input", symbol.input}, {"axis", symbol.axis}, {"spelling", symbol.spelling}});
   if (symbol.bound_value) json["value"] = *symbol.bound_value;
+  for (const RecipeStep& step : symbol.recipe) {
+    Json& entry = json["recipe"].emplace_back(Json{{"op", step.name}, {"dtype", to_string(step.dtype)}});
+    if (step.name == "number")
+      entry.update({{"numerator", to_string(step.numerator)}, {"denominator", size_json(step.denominator)}});
+  }
   return json;
 }
 
@@ -125,6 +130,25 @@ class Reader {
     return entry->second;
   }
 
+  Recipe recipe(const Json::array_t& steps) {
+    Recipe read;
+    std::size_t depth = 0;
+    for (const Json& step : steps) {
+      const RecipeOperation* const operation = recipe_operation(step.at("op").get<std::string>());
+      const DType dtype = parse_dtype(step.at("dtype").get<std::string>());
+      if (operation == nullptr || dtype == DType::unknown || operation->operands > depth)
+        raise("a step of a recipe is malformed");
+      depth = depth - operation->operands + 1;
+      read.push_back({operation->name, dtype});
+      if (operation->operands != 0) continue;
+      read.back().numerator = size(step.at("numerator"));
+      read.back().denominator = size(step.at("denominator"));
+    }
+    if (depth != 1 || read.size() > max_recipe_steps || !is_integer(read.back().dtype))
+      raise("a recipe does not end in one integer");
+    return read;
+  }
+
   void read_symbol(const Json& json) {
     const auto name = json.at("name").get<std::string>();
     SavedAnalysis::Symbol symbol{json.at("signed").get<bool>() ? Dim::signed_symbol(name) : Dim::symbol(name)};
@@ -138,6 +162,7 @@ class Reader {
       symbol.axis = static_cast<std::size_t>(integer(json.at("axis"), 0));
     }
     if (json.contains("value")) symbol.bound_value = integer(json.at("value"), 0);
+    if (json.contains("recipe")) symbol.recipe = recipe(list(json, "recipe"));
     saved_.symbols.push_back(std::move(symbol));
   }
 
@@ -218,7 +243,8 @@ inline SavedAnalysis parse_analysis(std::string_view text) {
   }
   try {
     check_depth(json);
-    if (json.at("version") != saved_analysis_version) detail::raise("its version is none that was ever written");
+    // Version 2 only adds recipes.
+    if (json.at("version") != 1 && json.at("version") != 2) detail::raise("its version is none that was ever written");
     if (json.at("checksum") != checksum_of(json.at("analysis"))) detail::raise("its checksum does not match");
     return Reader().read(json.at("analysis"));
   } catch (const Json::exception& error) {

@@ -183,9 +183,25 @@ class Simplifier {
     return false;
   }
 
+  /// Writes each `max(end - start, 0)` as `end - min(end, start)`, so that slices which follow each other cancel.
+  static constexpr Dim telescoped(const Dim& sum) {
+    Dim result = sum;
+    for (const Dim& term : Terms(sum)) {
+      if (!is(term, Kind::max) || node_of(term)->operands.size() != 2 || !node_of(term)->operands.contains(0)) continue;
+      const Dim& span = node_of(term)->operands[is_integer(node_of(term)->operands[0], 0) ? 1 : 0];
+      Dim end;
+      for (const Dim& part : Terms(span)) {
+        if (scale_of(part) > 0) end = end + part;
+      }
+      if (node_of(end) != nullptr) result = result + (end - min(end, end - span) - term);
+    }
+    return result;
+  }
+
   /// Respells one term where much then cancels: a remainder by its quotient, a half by the other half
   /// (`H//4 - H//8` is `(H + 4)//8`), or a min or max by moving the other terms into it.
   static constexpr Dim shorter_sum(const Dim& sum) {
+    if (Dim joined = telescoped(sum); tree_size_of(joined) < tree_size_of(sum) && !is_invalid(joined)) return joined;
     const Dims& terms = node_of(sum)->operands;
     for (std::size_t i = 0; i < terms.size() && terms.size() <= 8; ++i) {
       const Dim& term = terms[i];

@@ -1,7 +1,7 @@
 // Operations on single elements. Where the result cannot be told for certain, it is unknown.
 #pragma once
 
-#include <symshape/tensor/floating.hpp>
+#include <symshape/tensor/computed.hpp>
 
 namespace symshape {
 namespace fault {
@@ -10,7 +10,20 @@ inline constexpr Fault integer_divisor_is_zero{"divide", "an integer divisor is 
 
 namespace detail::tracked {
 
-enum class Unary : std::uint8_t { negate, absolute, sign, relu, floor, ceil, round, sqrt, reciprocal, invert };
+enum class Unary : std::uint8_t {
+  negate,
+  absolute,
+  sign,
+  relu,
+  floor,
+  ceil,
+  round,
+  sqrt,
+  log,
+  exp,
+  reciprocal,
+  invert
+};
 
 /// On integers `divide` rounds toward zero, and `remainder` goes with it; `modulo` goes with `floor_divide`.
 // clang-format off
@@ -39,7 +52,10 @@ inline Element integer_in(Calculator& calculator, DType dtype, const Dim& value)
 }
 
 inline Element cast(Calculator& calculator, const Element& element, DType from, DType to) {
-  if (!element.is_known() || from == to) return element;
+  if (from == to) return element;
+  if (!element.is_known()) {
+    return is_floating(to) ? remembered({}, "cast", to, from, {element}) : computed_integer(calculator, element, to);
+  }
   Context& context = calculator.context;
   if (element.is_claim()) return cast(calculator, indicator(context, element.claim()), DType::int64, to);
   if (to == DType::boolean) return truth(context, element.claim());
@@ -53,7 +69,9 @@ inline Element cast(Calculator& calculator, const Element& element, DType from, 
     return element.is_rational() || std::fabs(*value) < 0x1p53 ? rounded_to(to, *value) : Element();
   }
   if (element.is_rational() && precision_of(to) > precision_of(from)) return element;
-  return is_exact(element) ? ratio(calculator, to, element.numerator(), element.denominator()) : Element();
+  const Element result =
+      is_exact(element) ? ratio(calculator, to, element.numerator(), element.denominator()) : Element();
+  return remembered(result, "cast", to, from, {element});
 }
 
 inline Element integer_power(const Dim& base, const Dim& exponent) {
@@ -170,8 +188,7 @@ inline Element comparison(Context& context, Binary operation, const Element& a, 
   return is_valid(left) && is_valid(right) ? truth(context, {relation, left, right}) : Element();
 }
 
-/// Both operands have the type `dtype`, except that an exponent may be of another.
-inline Element apply(Calculator& calculator, Binary operation, DType dtype, const Element& a, const Element& b) {
+inline Element closed_form(Calculator& calculator, Binary operation, DType dtype, const Element& a, const Element& b) {
   if (dtype == DType::boolean) return logical_result(calculator.context, operation, a, b);
   if (!a.is_known() || !b.is_known() || a.is_claim() || b.is_claim()) return {};
   if (a.is_rational() != b.is_rational() && (operation != Binary::power || !is_exact(b))) return {};
@@ -180,6 +197,14 @@ inline Element apply(Calculator& calculator, Binary operation, DType dtype, cons
   if (b.is_rational() && b.denominator() != 1) return {};
   const Element result = integer_result(calculator.context, operation, a.integer(), b.numerator());
   return result.is_known() && is_integer(dtype) ? integer_in(calculator, dtype, result.integer()) : Element();
+}
+
+/// Both operands have the type `dtype`, except that an exponent may be of another.
+inline Element apply(Calculator& calculator, Binary operation, DType dtype, const Element& a, const Element& b) {
+  constexpr std::string_view names[] = {"add", "subtract", "multiply", "divide", "", "", "", "pow", "min", "max"};
+  Element result = closed_form(calculator, operation, dtype, a, b);
+  if (!is_floating(dtype) || operation > Binary::max) return result;
+  return remembered(result, names[static_cast<int>(operation)], dtype, dtype, {a, b});
 }
 
 /// The square root of a float that is a product of squares, such as the cells of a square grid.
@@ -191,8 +216,7 @@ inline Element exact_root(Context& context, const Element& a) {
   return root * root == square && context.holds(ge(root, 0)) ? Element::rational(root) : Element();
 }
 
-/// `invert` is "not" on a boolean, and flips every bit of an integer.
-inline Element apply(Calculator& calculator, Unary operation, DType dtype, const Element& a) {
+inline Element closed_form(Calculator& calculator, Unary operation, DType dtype, const Element& a) {
   Context& context = calculator.context;
   if (!a.is_known()) return {};
   if (a.is_claim()) return operation == Unary::invert ? Element(!a.claim()) : Element();
@@ -214,9 +238,20 @@ inline Element apply(Calculator& calculator, Unary operation, DType dtype, const
       if (!is_rounded_once(a) || !fits(calculator, a.numerator(), exact_limit(dtype) / 2)) return {};
       return number(nearest_of(Element::rational(2 * a.numerator(), 2 * a.denominator())), 1);
     case Unary::sqrt: return value ? rounded_to(dtype, std::sqrt(*value)) : exact_root(context, a);
-    case Unary::reciprocal: return apply(calculator, Binary::divide, dtype, Element::rational(1), a);
+    case Unary::reciprocal:
+    case Unary::log:
+    case Unary::exp: return {};
     default: return a.is_integer() ? number(-1 - a.integer(), 1) : Element();
   }
+}
+
+/// `invert` is "not" on a boolean, and flips every bit of an integer.
+inline Element apply(Calculator& calculator, Unary operation, DType dtype, const Element& a) {
+  constexpr std::string_view names[] = {"negate", "abs",  "",    "",    "floor", "ceil",
+                                        "round",  "sqrt", "log", "exp", "",      ""};
+  if (operation == Unary::reciprocal) return apply(calculator, Binary::divide, dtype, Element::rational(1), a);
+  return remembered(closed_form(calculator, operation, dtype, a), names[static_cast<int>(operation)], dtype, dtype,
+                    {a});
 }
 
 /// `a` where the condition holds, and `b` elsewhere.

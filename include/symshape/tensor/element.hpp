@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <symshape/solve/print_claim.hpp>
+#include <symshape/tensor/recipe.hpp>
 
 namespace symshape {
 
@@ -70,16 +71,31 @@ class Element {
     return rest_ != nullptr ? *rest_ : Claim(value_ == 1 ? Relation::all : Relation::any, {});
   }
 
-  /// Whether both are written alike. Two unknown elements are.
+  /// Whether both are written alike. Two of which nothing is known are.
   friend bool operator==(const Element& a, const Element& b) {
-    if (a.form_ != b.form_ || !a.is_known()) return a.form_ == b.form_;
-    if (a.is_rounded_once_ != b.is_rounded_once_) return false;
+    if (a.form_ != b.form_ || a.has_recipe_ != b.has_recipe_) return false;
+    if (a.has_recipe_ && *recipe_of(a) != *recipe_of(b)) return false;
+    if (!a.is_known()) return true;
     return a.value_ == b.value_ && (a.rest_ == b.rest_ || (a.rest_ && b.rest_ && *a.rest_ == *b.rest_));
   }
 
  private:
   enum class Form : std::uint8_t { unknown, integer, claim, rational };
 
+  struct WithRecipe : Claim {
+    detail::Recipe recipe;
+  };
+
+  /// How a float that is unknown, or known only by a ratio near it, is computed; otherwise null.
+  friend const detail::Recipe* recipe_of(const Element& element) {
+    return element.has_recipe_ ? &static_cast<const WithRecipe&>(*element.rest_).recipe : nullptr;
+  }
+  friend Element with_recipe(Element element, detail::Recipe recipe) {
+    element.rest_ =
+        std::make_shared<const WithRecipe>(WithRecipe{{Relation::gt, element.denominator(), 0}, std::move(recipe)});
+    element.has_recipe_ = true;
+    return element;
+  }
   /// Marks a ratio whose float is the one nearest to it.
   friend Element rounded_once(Element element) {
     element.is_rounded_once_ = element.rest_ != nullptr;
@@ -93,6 +109,7 @@ class Element {
   std::shared_ptr<const Claim> rest_;  // Any other claim, or `denominator > 0`.
   Form form_ = Form::unknown;
   bool is_rounded_once_ = false;
+  bool has_recipe_ = false;
 };
 
 using Elements = Vector<Element>;  // A tensor's elements, in row-major order.

@@ -11,7 +11,10 @@ template <class Compute>
 Tensor computed(const Tensor& result, std::size_t count, Compute compute) {
   Elements elements(count);
   bool knows_any = count == 0;
-  for (std::size_t i = 0; i < count; ++i) knows_any = (elements[i] = compute(i)).is_known() || knows_any;
+  for (std::size_t i = 0; i < count; ++i) {
+    elements[i] = compute(i);
+    knows_any = knows_any || elements[i].is_known() || recipe_of(elements[i]) != nullptr;
+  }
   return knows_any ? result.with_elements(std::move(elements)) : result;
 }
 

@@ -18,6 +18,7 @@ struct Calculator {
   Context& context;
   /// Claims that sizes fit in the type that holds them. The results are valid only once the caller has assumed these.
   Vector<Claim> assumed = {};
+  std::vector<ComputedSize> computed = {};  // The new symbols, for the caller to record.
 };
 
 /// Whether the value stays within the limit while any one of its sizes is large and the others are 1.

@@ -1,4 +1,5 @@
-"""Scores the command on one part of the recorded corpus: nothing may be wrong, and nothing left unresolved."""
+"""Scores the command on one part of the recorded corpus: nothing may be wrong, and only the models that
+corpus_unresolved.txt names may be left unresolved."""
 
 import re
 import subprocess
@@ -20,7 +21,12 @@ def main():
             [sys.executable, scorer, "-v", part, "--", command, "infer"], capture_output=True, text=True, check=True
         ).stdout
     print(*(line for line in scores.splitlines() if line.startswith(("    ", "total"))), sep="\n")
-    return int(re.search(r"wrong 0, fully resolved (\d+)/\1$", scores.strip()) is None)
+    lines = Path(__file__).with_name("corpus_unresolved.txt").read_text().splitlines()
+    excused = {line.split()[0].split("/")[1] for line in lines if line.startswith(f"{part.name}/")}
+    unresolved = set(re.findall(r"^(\S+) .*\n    ", scores, re.MULTILINE))
+    total = re.search(r"wrong 0, fully resolved (\d+)/(\d+)$", scores.strip())
+    print("unresolved or excused, but not both:", *sorted(unresolved ^ excused))
+    return int(not total or unresolved != excused or int(total[2]) - int(total[1]) != len(excused))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
-"""Infers random graphs, and runs them in onnxruntime at several sizes: no size may be wrong, and no requirement may
-reject an input that the specification allows and the runtime accepts."""
+"""Infers random graphs, and runs them in onnxruntime at several sizes: no size may be wrong, no requirement may
+reject an input that the specification allows and the runtime accepts, and one must reject each input that fails."""
 
 import argparse
 import multiprocessing
@@ -12,6 +12,7 @@ import numpy as np
 import onnx
 import runtime
 from builder import SYMBOLS
+from gaps import gap_of
 from recipes import build
 from specification import is_allowed
 
@@ -35,7 +36,7 @@ def bindings(g):
 
 
 def runs(g):
-    """Each binding that the runtime accepts, with all the values."""
+    """Each binding, with all the values or with the runtime's error."""
     try:
         session = runtime.open_session(g.model)
     except Exception:  # onnxruntime's errors have no common class.
@@ -45,8 +46,23 @@ def runs(g):
         inputs = {name: DATA[: int(np.prod(shape))].reshape(shape) for name, shape in shapes.items()}
         try:
             yield binding, runtime.run(session, inputs)
-        except Exception:
-            continue
+        except Exception as error:
+            yield binding, str(error)
+
+
+def judge_failure(answer, binding, error, tally):
+    tally["failed runs"] += 1
+    if answer["contradictions"] or any(runtime.broken(answer, key, binding) for key in ("constraints", "assumptions")):
+        return []
+    # Requirements are complete only where every size is known.
+    shapes = [value["shape"] for value in answer["values"].values()]
+    if any(shape is None or None in (runtime.evaluate(size, binding) for size in shape) for shape in shapes):
+        tally["failed runs with open sizes"] += 1
+    elif gap := gap_of(error):
+        tally[f"failed runs accepted ({gap})"] += 1
+    else:
+        return [f"it meets {answer['constraints']}, but fails: {error}"]
+    return []
 
 
 def judge(answer, g, binding, arrays, tally):
@@ -66,13 +82,17 @@ def judge(answer, g, binding, arrays, tally):
 def check(command, seed, path, tally):
     g = build(seed)
     path.write_bytes(g.model.SerializeToString())
-    accepted = list(runs(g))
-    if not accepted:
+    outcomes = list(runs(g))
+    if not outcomes:
         return []
     tally["graphs"] += 1
     answer = runtime.infer(command, path)
     is_bound = False
-    for binding, arrays in accepted:
+    for binding, arrays in outcomes:
+        if isinstance(arrays, str):
+            if faults := judge_failure(answer, binding, arrays, tally):
+                return [f"seed {seed} at {binding}: {faults[0]}"]
+            continue
         tally["runs"] += 1
         faults = judge(answer, g, binding, arrays, tally)
         # With all sizes given, a graph is inferred exactly even where it breaks an assumption.
@@ -100,7 +120,7 @@ def check_seeds(command, seeds, next_seed, results):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("command", help="the symshape program")
-    parser.add_argument("--graphs", type=int, default=1000, help="how many graphs that onnxruntime can run to check")
+    parser.add_argument("--graphs", type=int, default=1000, help="how many graphs that onnxruntime can load to check")
     parser.add_argument("--seed", type=int, default=0, help="that of the first graph")
     parser.add_argument("--show", action="store_true", help="print the first graph and stop")
     args = parser.parse_args()

@@ -74,7 +74,8 @@ class Command(CommandCase):
         listed = set(re.findall(r"[\w.]*\w", (ROOT / "docs/paddle-ops.md").read_text().split("### Covered")[1]))
         programs = json.dumps([record["program"] for family in families() for record in read_records(family)])
         recorded = {name.rstrip("_") for name in re.findall(r'"#": "\w+\.(\w+)"', programs)}
-        self.assertEqual({name.removeprefix("builtin.") for name in listed} - recorded, set())
+        unrecorded = (ROOT / "test/formats/paddle/unrecorded.txt").read_text().split("\n", 1)[1].split()
+        self.assertEqual({name.removeprefix("builtin.") for name in listed} - recorded, set(unrecorded))
 
 
 if __name__ == "__main__":

@@ -63,6 +63,13 @@ struct Invariants {
   }
 };
 
+/// From a state, given twice: a guess that says nothing but its structure.
+struct Forgetting {
+  [[nodiscard]] static Dim size(const Dim& /*one*/, const Dim& /*same*/) { return unnamed_size(); }
+  [[nodiscard]] static Dim item_size(const Dim& /*one*/, const Dim& /*same*/) { return unnamed_size(); }
+  [[nodiscard]] static Element element(const Element& /*one*/, const Element& /*same*/) { return {}; }
+};
+
 /// From a guess, given twice: the state after `count` trips, with new symbols where the guess has no size.
 struct Instance {
   Context& context;

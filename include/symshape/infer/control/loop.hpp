@@ -51,6 +51,8 @@ class LoopAnalysis {
   }
 
   LoopResult run() {
+    const Nesting nesting(call_.findings());
+    if (call_.findings().loops_are_hasty) return glance_at_body();
     std::optional<LoopResult> unrolled = loop_.may_unroll ? unroll() : std::nullopt;
     if (!unrolled) return summarise();
     // The body's values now describe the last trip alone, and should describe them all.
@@ -63,6 +65,44 @@ class LoopAnalysis {
 
  private:
   using State = std::vector<Tensor>;
+
+  /// A body is inferred several times, so the work would grow exponentially with the depth.
+  struct Nesting {
+    static constexpr std::size_t deepest_in_full = 8;
+    Findings& findings;
+
+    explicit Nesting(Findings& all) : findings(all) {
+      if (++findings.open_loops > deepest_in_full) findings.loops_are_hasty = true;
+    }
+    Nesting(const Nesting&) = delete;
+    Nesting& operator=(const Nesting&) = delete;
+    ~Nesting() {
+      if (--findings.open_loops == 0) findings.loops_are_hasty = false;
+    }
+  };
+
+  /// Keeps only the ranks of the state, which one look at the body confirms.
+  LoopResult glance_at_body() {
+    const auto instance = [this](const Tensor& tensor) {
+      Forgetting forget;
+      Instance fresh{context_, trip_, trip_};
+      const Tensor bare = zip_tensors(tensor, tensor, forget);
+      return zip_tensors(bare, bare, fresh);
+    };
+    State guess = zip(loop_.state, loop_.state, Forgetting());
+    kept_needs_ = call_.findings().guarded_requirements.size();
+    const Loop::Trip any = confirm(guess, 0);
+    LoopResult result{count_trips(any.goes_on), {}, {}, {}};
+    for (const Tensor& tensor : guess) result.state.push_back(instance(tensor));
+    for (const Tensor& item : any.emitted) {
+      Forgetting forget;
+      result.first_emitted.push_back(instance(item));
+      result.emitted.push_back(Tensor::sequence(zip_tensors(item, item, forget, true), result.trips));
+    }
+    call_.lose("loops nest past the limit of " + std::to_string(Nesting::deepest_in_full) +
+               " that are followed in full");
+    return result;
+  }
 
   template <class Policy>
   static State zip(const State& a, const State& b, Policy&& policy) {

@@ -6,6 +6,7 @@
 
 #include <symshape/ops/call/ids.hpp>
 #include <symshape/shape/context.hpp>
+#include <symshape/tensor/recipe.hpp>
 
 namespace symshape {
 
@@ -41,6 +42,11 @@ struct Findings {
   std::vector<Requirement> guarded_requirements = {};
   std::vector<Loss> losses = {};
   std::vector<Clash> clashes = {};
+  std::vector<ComputedSize> computed = {};  // A recipe uses only the symbols before it.
+
+  /// How many loops are open, and whether one among them was so deep that all now take a single look at their bodies.
+  std::size_t open_loops = 0;
+  bool loops_are_hasty = false;
 
   /// Whether the node that is being inferred only computes elements, so that none of its sizes depends on one.
   bool only_computes = false;

@@ -123,6 +123,14 @@ inline void only_computes(OpCall& call) { call.findings().only_computes = true; 
 
 /// Assumes what the arithmetic relied on. False where that cannot hold, so that its results must be dropped.
 inline bool settle(OpCall& call, const Calculator& calculator) {
+  for (const ComputedSize& size : calculator.computed) {
+    call.findings().computed.push_back(size);
+    const bool is_data = std::any_of(call.node().inputs.begin(), call.node().inputs.end(), [](const Tensor* input) {
+      return input != nullptr && input->is_data() && input->has_elements();
+    });
+    call.findings().losses.push_back(
+        {call.node().index, "a size is rounded from floats and has no closed form; eval computes it", is_data});
+  }
   if (const Findings& findings = call.findings(); findings.only_computes && findings.deferred != nullptr) {
     const Origin origin{&assumption::cast_size_fits, -1, static_cast<std::int32_t>(call.node().index)};
     for (const Claim& claim : calculator.assumed) findings.deferred->push_back({claim, origin});

@@ -48,7 +48,8 @@ struct Word {
   WORD(floor, elementwise, 1, 0, "std::floor(A)", detail::Unary::floor)              \
   WORD(rsqrt, elementwise, 1, 0, "1 / std::sqrt(A)")                                 \
   WORD(sigmoid, elementwise, 1, 0, "1 / (1 + std::exp(-A))")                         \
-  WORD(exp, elementwise, 1, 0, "std::exp(A)")   WORD(log, elementwise, 1, 0, "std::log(A)") \
+  WORD(exp, elementwise, 1, 0, "std::exp(A)", detail::Unary::exp)                    \
+  WORD(log, elementwise, 1, 0, "std::log(A)", detail::Unary::log)                    \
   WORD(tanh, elementwise, 1, 0, "std::tanh(A)") WORD(erf, elementwise, 1, 0, "std::erf(A)") \
   WORD(sin, elementwise, 1, 0, "std::sin(A)")   WORD(cos, elementwise, 1, 0, "std::cos(A)") \
   WORD(add, elementwise, 2, 0, "A + B", detail::Binary::add)                         \

@@ -165,6 +165,12 @@ inline RuleValue regroup(Rewriter& r, Op op) {
     }
     if (named.axes.empty()) return r.input(op, 0);
   }
+  // A reshape would ask less: only that the element counts agree.
+  for (const i64 axis : op.name == word::squeeze ? op.axes : Axes()) {
+    const Shape shape = r.tensor(op.inputs[0]).shape();
+    if (r.verdict(eq(shape[checked_axis(axis, shape.rank())], 1)) != proved)
+      raise("the squeezed size is not known to be 1");
+  }
   Tensor x(DType::unknown, r.sizes(op.inputs[0]));
   Tensor* const inputs[] = {&x};
   Tensor target;
