@@ -164,5 +164,6 @@ inline Inference infer(const Graph& graph, const OpTable& table, const Inference
 }  // namespace symshape
 
 #ifdef SYMSHAPE_DEFINES_CORE
+#include <symshape/infer/inference_inputs.hpp>
 #include <symshape/infer/inference_members.hpp>
 #endif

@@ -9,24 +9,7 @@ from onnx import numpy_helper
 from runtime import Arrays
 
 
-def window_fits(sizes: tuple[int, ...], attributes: dict[str, Any]) -> bool:
-    axes = len(sizes)
-    auto_pad = attributes.get("auto_pad", b"")
-    pads = attributes.get("pads", [0] * 2 * axes)
-    for axis, size in enumerate(sizes):
-        kernel, stride = attributes["kernel_shape"][axis], attributes.get("strides", [1] * axes)[axis]
-        padding = pads[axis] + pads[axes + axis]
-        if auto_pad.startswith(b"SAME"):
-            padding = (-(-size // stride) - 1) * stride + kernel - size
-        slack = stride - 1 if attributes.get("ceil_mode") else 0
-        if size + padding + slack < (kernel - 1) * attributes.get("dilations", [1] * axes)[axis] + 1:
-            return False
-    return True
-
-
 def node_is_allowed(op: str, inputs: list[Any], attributes: dict[str, Any]) -> bool:
-    if op in ("MaxPool", "AveragePool", "LpPool"):
-        return window_fits(inputs[0].shape[2:], attributes)
     if op in ("Concat", "ConcatFromSequence"):
         parts = inputs if op == "Concat" else inputs[0]
         skipped = None if attributes.get("new_axis") else attributes["axis"] % parts[0].ndim

@@ -1,0 +1,119 @@
+// The member functions of Inference that apply its options to the graph's inputs.
+#pragma once
+
+#include <symshape/infer/inference.hpp>
+
+// NOLINTBEGIN(misc-definitions-in-headers): they are inline, except in the one unit that is the shared core.
+namespace symshape {
+
+SYMSHAPE_CORE Inference::Inference(const Graph& graph, const OpTable& table, const InferenceOptions& options)
+    : graph_(&graph), table_(&table), trust_declared_(options.trust_declared) {
+  catch_up();
+  set_inputs(options);
+  for (const Claim& fact : options.facts) {
+    given_.push_back(detail::map_operands(fact, [this](const Dim& dim) {
+      return bound(detail::replace(dim, ~std::uint64_t{0}, [this](const detail::Node* node) {
+        if (node->kind != Kind::symbol) return static_cast<const Dim*>(nullptr);
+        const InputSymbol* const scalar = symbols_.find_scalar(name_of(*node));
+        return &(scalar != nullptr ? *scalar : symbols_[name_of(*node)]).symbol;
+      }));
+    }));
+    const Context::Mark mark = context().mark();
+    if (context().assume(given_.back())) continue;
+    context().rollback(mark);
+    std::string others;
+    for (const Fact& other : detail::conflicting_facts(given_.back(), context().facts()))
+      others += ", " + to_string(other);
+    if (!bindings_.entries().empty()) others += ", " + to_string(bindings_);
+    detail::raise("the fact " + to_string(fact) +
+                  (others.empty() ? " never holds" : " contradicts" + others.substr(1)));
+  }
+}
+
+SYMSHAPE_CORE void Inference::set_inputs(const InferenceOptions& options) {
+  const std::vector<ValueIndex>& inputs = graph_->block().inputs;
+  std::vector<Tensor> types = declared_inputs(BlockIndex::main);
+  for (const InferenceOptions::Input& given : options.inputs) {
+    std::size_t i = 0;
+    while (i < inputs.size() && graph_->name(inputs[i]) != given.name) ++i;
+    if (i == inputs.size()) detail::raise("no input is named " + detail::quoted(given.name));
+    const Tensor tensor(types[i].dtype(), given.shape);
+    types[i] = (types[i].is_sequence() ? Tensor::sequence(tensor, types[i].length()) : tensor)
+                   .with_presence(types[i].presence());
+  }
+  symbols_ = detail::InputSymbols(*graph_, types);
+  for (const InputSymbol& symbol : symbols_.list()) context().reserve_name(symbol_name(symbol.symbol));
+  for (const InputSymbol& scalar : symbols_.scalars()) context().reserve_name(symbol_name(scalar.symbol));
+  for (const Bindings::Entry& entry : options.bindings.entries()) {
+    const std::string_view name = symbol_name(entry.symbol);
+    if (const InputSymbol* const scalar = symbols_.find_scalar(name)) {
+      bindings_.set(symbol_name(scalar->symbol), entry.value);
+      continue;
+    }
+    for (const Dim& symbol : symbols_.all_named(name)) {
+      if (entry.value < 0) detail::raise(detail::quoted(name) + " is a size and cannot be negative");
+      const std::int64_t* const earlier = bindings_.find(symbol_name(symbol));
+      if (earlier != nullptr && *earlier != entry.value) detail::raise(detail::quoted(name) + " is bound twice");
+      bindings_.set(symbol_name(symbol), entry.value);
+    }
+  }
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    Tensor& tensor = tensors_[position_of(inputs[i])];
+    tensor = detail::map_sizes(types[i], [&](const Dim& dim, std::size_t) {
+      Dim size = bound(dim);
+      if (is_valid(dim) && (!is_valid(size) || !context().need(ge(size, 0), fault::result_size_is_negative))) {
+        detail::raise("the size " + to_string(dim) + " of " + detail::quoted(graph_->name(inputs[i])) +
+                      " is negative or undefined");
+      }
+      return size;
+    });
+    if (tensor.rank() > max_rank) {
+      detail::raise("the rank of " + detail::quoted(graph_->name(inputs[i])) + " passes the limit of " +
+                    std::to_string(max_rank));
+    }
+    if (!detail::has_form(tensor)) {
+      findings_.losses.push_back(
+          {NodeIndex::none, "input " + detail::quoted(graph_->name(inputs[i])) + " has no shape"});
+    }
+    tensor.set_is_data(true);
+  }
+  for (const InputSymbol& scalar : symbols_.scalars()) set_scalar(scalar);
+}
+
+SYMSHAPE_CORE void Inference::set_scalar(const InputSymbol& scalar) {
+  Tensor& tensor = tensors_[position_of(scalar.input)];
+  const Dim value = bound(scalar.symbol);
+  const bool is_flag = tensor.dtype() == DType::boolean;
+  if (is_constant(value)) {
+    const std::int64_t number = constant_value(value);
+    if (is_flag ? number != 0 && number != 1
+                : tensor.dtype() == DType::int32 && (number < INT32_MIN || number > INT32_MAX)) {
+      detail::raise(detail::quoted(scalar.spelling) + " is of type " + to_string(tensor.dtype()) + " and cannot be " +
+                    to_string(value));
+    }
+    given_.push_back(eq(scalar.symbol, value));
+  }
+  tensor = tensor.with_element(!is_flag             ? Element(value)
+                               : is_constant(value) ? Element::boolean(value == 1)
+                                                    : ge(value, 1));
+  tensor.set_is_data(!is_constant(value));
+}
+
+SYMSHAPE_CORE std::vector<Tensor> Inference::declared_inputs(BlockIndex block) const {
+  std::vector<Tensor> types;
+  types.reserve(graph_->block(block).inputs.size());
+  for (const ValueIndex input : graph_->block(block).inputs) types.push_back(graph_->declared(input).decode());
+  return types;
+}
+
+SYMSHAPE_CORE Dim Inference::bound(const Dim& dim) const {
+  if (bindings_.entries().empty()) return dim;
+  Dim value;
+  return detail::replace(dim, ~std::uint64_t{0}, [&](const detail::Node* node) -> const Dim* {
+    const std::int64_t* const found = node->kind == Kind::symbol ? bindings_.find(name_of(*node)) : nullptr;
+    return found != nullptr ? &(value = *found) : nullptr;
+  });
+}
+
+}  // namespace symshape
+// NOLINTEND(misc-definitions-in-headers)
