@@ -155,12 +155,13 @@ SYMSHAPE_CORE void Inference::infer_node(NodeIndex node) {
     detail::run_op(resolved.function, call);
   }
   --depth_;
+  const bool states_unread = frame.inputs.empty() && outputs.size() == 1 && detail::is_unread(frame.outputs[0]);
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     if (outputs[i] != ValueIndex::none) tensors_[position_of(outputs[i])] = std::move(frame.outputs[i]);
   }
   if (!claims.empty()) pass_on_deferred(node, claims, context().requirements().size() != needs);
   findings_.deferred = nullptr;
-  if (!unread_.empty() || frame.inputs.empty()) trace_unread(node, losses);
+  if (!unread_.empty() || states_unread) trace_unread(node, losses);
 }
 
 SYMSHAPE_CORE void Inference::pass_on_deferred(NodeIndex node, Vector<Fact>& claims, bool added_needs) {
@@ -178,6 +179,7 @@ SYMSHAPE_CORE void Inference::pass_on_deferred(NodeIndex node, Vector<Fact>& cla
 SYMSHAPE_CORE void Inference::trace_unread(NodeIndex node, std::size_t earlier_losses) {
   ValueIndex source = ValueIndex::none;
   for (const ValueIndex input : graph_->inputs(node)) {
+    if (input == ValueIndex::none || (*this)[input].is_data()) continue;
     if (const auto found = unread_.find(input); found != unread_.end()) source = found->second;
   }
   for (const ValueIndex output : graph_->outputs(node)) {

@@ -63,7 +63,8 @@ struct Reshape {
       const Element element = target[i];
       sizes[i] = element.is_integer() ? element.integer() : unnamed_size();
       // The operand's sizes are simplified, and a padded size such as `H + -H % 7` cancels only in the same spelling.
-      if (is(sizes[i], Kind::add) && !is_polynomial(sizes[i])) sizes[i] = call.context().simplify(sizes[i]);
+      if (!is(sizes[i], Kind::add) || is_polynomial(sizes[i])) continue;
+      if (Dim whole = call.context().simplify(sizes[i]); !is(whole, Kind::add)) sizes[i] = std::move(whole);
     }
     if (zero == Zero::copies_unless_empty && sizes.contains(0) && !assume_elements(call)) return infer_empty(call);
     const bool has_wildcard = sizes.contains(-1);

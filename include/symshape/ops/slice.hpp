@@ -7,6 +7,24 @@
 
 namespace symshape::detail::ops {
 
+/// For indices of which at most the extremes are known. Whatever they are, an empty axis has none of them.
+inline void need_unlisted_indices(OpCall& call, const Tensor& indices, const Dim& size, std::size_t axis) {
+  const auto need = [&](Claim claim) {
+    if (call.context().holds(claim)) return;
+    // One alternative for each axis is much easier to decide than that their product is 0.
+    for (const Dim& length : indices.shape()) {
+      if (!call.context().holds(ge(length, 1))) claim = std::move(claim) || eq(length, 0);
+    }
+    call.need(claim, fault::index_out_of_range, as_axis(axis));
+  };
+  const Extremes* const extremes = indices.extremes();
+  if (extremes == nullptr) return bounds_of(size).low < 1 ? need(ge(size, 1)) : void();
+  const Dim above = size - extremes->greatest;
+  const Dim below = size + extremes->least;
+  if (is_valid(above)) need(ge(above, 1));
+  if (is_valid(below) && bounds_of(extremes->least).low < 0) need(ge(below, 0));
+}
+
 /// Needs the indices that are known to be in range. Of constants, and of a range, only the two extremes matter.
 inline void need_indices(OpCall& call, const Tensor& indices, const Dim& size, std::size_t axis) {
   const auto need_one = [&](const Dim& index, const Claim& is_unused) {
@@ -19,22 +37,16 @@ inline void need_indices(OpCall& call, const Tensor& indices, const Dim& size, s
   };
   const Claim never(Relation::any, {});
   const Progression* const range = indices.progression();
-  const Extremes* const extremes = indices.extremes();
-  if (extremes != nullptr || (range != nullptr && range->first.is_integer())) {
+  if (range != nullptr && range->first.is_integer()) {
     const Dim count = product_of(indices.shape().dims());
-    const Dim first = extremes != nullptr ? extremes->least : range->first.integer();
-    const Dim last = extremes != nullptr ? extremes->greatest : first + (count - 1) * range->step;
-    if (!is_valid(last) || !is_valid(count)) return;
-    for (const Dim& index : {last, first}) {
+    const Dim last = range->first.integer() + (count - 1) * range->step;
+    if (!is_valid(last)) return;
+    for (const Dim& index : {last, range->first.integer()}) {
       const bool needs_no_guard = call.context().holds(ge(count, 1) || (lt(index, size) && ge(index, -size)));
       need_one(index, needs_no_guard ? never : eq(count, 0));
     }
   }
-  if (!tracked::is_tracked(indices) && extremes == nullptr && bounds_of(size).low < 1) {
-    // Whatever the indices are, an empty axis has none of them.
-    const Dim count = product_of(indices.shape().dims());
-    if (is_valid(count)) call.need(ge(size, 1) || eq(count, 0), fault::index_out_of_range, as_axis(axis));
-  }
+  if (!tracked::is_tracked(indices)) return need_unlisted_indices(call, indices, size, axis);
   Interval constants{i64_max, i64_min};
   for (const Element& index : indices.elements()) {
     if (!index.is_integer()) continue;

@@ -59,9 +59,10 @@ inline Dim truncated_count(OpCall& call, const Dim& size, const Window& window, 
   const Dim& stride = window.stride;
   const Dim margin = window.before + window.after - window.span;
   const Dim room = size + margin;
-  call.need(overhangs_less(size, window, 2), too_large, axis);
+  const bool fits = context.holds(ge(room, 0));
+  if (!fits) call.need(overhangs_less(size, window, 2), too_large, axis);
   Dim count = window_count(context, size, window, false);
-  if (stride == 1 || context.holds(ge(room, 0))) return count;
+  if (stride == 1 || fits) return count;
   if (context.holds(ge(margin, -1)) && call.assume(ge(size, 1), window_input_is_not_empty)) return count;
   const bool takes_one_element = context.holds(ge(margin + stride, 0));
   if (context.holds(gt(room, -stride)) || (takes_one_element && call.assume(ge(size, 1), window_input_is_not_empty)))

@@ -201,7 +201,8 @@ class Simplifier {
   /// Respells one term where much then cancels: a remainder by its quotient, a half by the other half
   /// (`H//4 - H//8` is `(H + 4)//8`), or a min or max by moving the other terms into it.
   static constexpr Dim shorter_sum(const Dim& sum) {
-    if (Dim joined = telescoped(sum); tree_size_of(joined) < tree_size_of(sum) && !is_invalid(joined)) return joined;
+    Dim joined = telescoped(sum);
+    if (tree_size_of(joined) < tree_size_of(sum) && !is_invalid(joined)) return joined;
     const Dims& terms = node_of(sum)->operands;
     for (std::size_t i = 0; i < terms.size() && terms.size() <= 8; ++i) {
       const Dim& term = terms[i];

@@ -86,14 +86,18 @@ class GraphReader {
   Stored stored_tensor(std::string_view encoded) {
     std::string_view name;
     bool is_external = false;
+    DType dtype = DType::unknown;
+    u64 widest = 0;  // One long axis shows that it is a weight.
     for (Message message = message_of(encoded); message.next();) {
       switch (message.tag_and_type()) {
         case tensor_field::name: name = take_view(message); break;
+        case tensor_field::dims: widest = std::max(widest, message.get_uint64()); break;
+        case tensor_field::data_type: dtype = dtype_of(message.get_int64()); break;
         case tensor_field::data_location: is_external = message.get_int64() == 1; break;
         default: message.skip();
       }
     }
-    if (is_external && external_ != nullptr) {
+    if (is_external && external_ != nullptr && widest <= most_tracked(dtype)) {
       if (const std::string whole = external_->inlined(encoded); !whole.empty()) encoded = graph_.keep(whole);
     }
     return {name, literal_of<read_tensor>(encoded)};

@@ -113,7 +113,7 @@ inline Tensor read_tensor(std::string_view encoded) {
     std::memcpy(&bits, &raw[i * width], width);
     return element_of(dtype, bits);
   };
-  if (*count == 1 && is_integer(dtype) && dtype != DType::uint64) return tensor.with_element(element(0));
+  if (const Element only = *count == 1 ? element(0) : Element(); only.is_known()) return tensor.with_element(only);
   Elements elements(*count);
   for (std::size_t i = 0; i < *count; ++i) elements[i] = element(i);
   return with_read_elements(tensor, std::move(elements));
