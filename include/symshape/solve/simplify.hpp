@@ -186,8 +186,12 @@ class Simplifier {
   /// Writes each `max(end - start, 0)` as `end - min(end, start)`, so that slices which follow each other cancel.
   static constexpr Dim telescoped(const Dim& sum) {
     Dim result = sum;
+    std::size_t clamps = 0;
+    for (const Dim& term : Terms(sum)) clamps += is(term, Kind::min) || is(term, Kind::max) ? 1U : 0U;
     for (const Dim& term : Terms(sum)) {
-      if (!is(term, Kind::max) || node_of(term)->operands.size() != 2 || !node_of(term)->operands.contains(0)) continue;
+      if (clamps < 2 || !is(term, Kind::max) || node_of(term)->operands.size() != 2 ||
+          !node_of(term)->operands.contains(0))
+        continue;
       const Dim& span = node_of(term)->operands[is_integer(node_of(term)->operands[0], 0) ? 1 : 0];
       Dim end;
       for (const Dim& part : Terms(span)) {
