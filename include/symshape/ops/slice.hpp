@@ -10,7 +10,7 @@ namespace symshape::detail::ops {
 /// For indices of which at most the extremes are known. Whatever they are, an empty axis has none of them.
 inline void need_unlisted_indices(OpCall& call, const Tensor& indices, const Dim& size, std::size_t axis) {
   const auto need = [&](Claim claim) {
-    if (call.context().holds(claim)) return;
+    if (glance(claim) == proved) return;
     // One alternative for each axis is much easier to decide than that their product is 0.
     for (const Dim& length : indices.shape()) {
       if (!call.context().holds(ge(length, 1))) claim = std::move(claim) || eq(length, 0);

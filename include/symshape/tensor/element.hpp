@@ -1,6 +1,8 @@
 // What is known of one element of a small tensor.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <memory>
@@ -47,11 +49,21 @@ class Element {
     constexpr int widest = 62;
     constexpr auto limit = static_cast<double>(std::int64_t{1} << widest);
     if (!(std::fabs(value) < limit)) return {};
-    for (int shift = 0; shift <= widest; ++shift, value *= 2) {
-      const auto whole = static_cast<std::int64_t>(value);
-      if (static_cast<double>(whole) == value) return rational(whole, std::int64_t{1} << shift);
-    }
-    return {};
+    if (value == 0) return rational(0);
+    int exponent = 0;
+    const auto bits = static_cast<std::int64_t>(std::ldexp(std::frexp(value, &exponent), 53));
+    const int shift = 53 - exponent - std::countr_zero(static_cast<std::uint64_t>(bits));
+    if (shift <= 0) return rational(static_cast<std::int64_t>(value));
+    if (shift > widest) return {};
+    // Every small weight comes through here, so the denominators are made once.
+    static const auto powers = [] {
+      std::array<Claim, widest + 1> made;
+      for (std::size_t i = 0; i < made.size(); ++i) made[i] = Claim(Relation::gt, std::int64_t{1} << i, 0);
+      return made;
+    }();
+    Element element(bits >> (53 - exponent - shift), Form::rational);
+    element.rest_ = {std::shared_ptr<const void>(), &powers[static_cast<std::size_t>(shift)]};
+    return element;
   }
 
   /// Which form it has. An unknown element has none of the other three.
