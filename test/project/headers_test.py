@@ -4,10 +4,12 @@ Every header compiles alone, all compile together and link from two units, and l
 """
 
 import functools
+import os
 import re
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 SHARED = ["expr", "solve", "shape", "rules"]
@@ -23,35 +25,50 @@ COMMON = [
     "ops/call/op_call.hpp",
     "ops/core/definition.hpp",
     "infer/inference.hpp",
+    "formats/rows.hpp",
+    "formats/onnx/rows/common.hpp",
+    "formats/paddle/rows/common.hpp",
 ]
 
 
 @functools.cache
-def includes_of(header):
-    return re.findall(r"^#include <symshape/([^>]+)", header.read_text(), re.MULTILINE)
+def includes_of(header, with_core=True):
+    text = header.read_text()
+    if not with_core:
+        text = re.sub(r"#ifdef SYMSHAPE_DEFINES_CORE.*?#endif", "", text, flags=re.DOTALL)
+    return re.findall(r"^#include <symshape/([^>]+)", text, re.MULTILINE)
 
 
 def reached_from(library, header):
-    reached, pending = set(), list(includes_of(header))
+    reached, pending = set(), list(includes_of(header, False))
     while pending:
         name = pending.pop()
         if name not in reached:
             reached.add(name)
-            pending += includes_of(library / name)
+            pending += includes_of(library / name, False)
     return reached
 
 
 def alone_faults(library, headers, compiler, folder):
+    # The core's definitions are then compiled once, as headers of their own, and not again behind each header.
+    compiler = [*compiler, "-DSYMSHAPE_SHARED_CORE"]
     starts = {name: folder / name.replace("/", "_") for name in COMMON}
-    for name, start in starts.items():
-        start.write_text(f"#include <symshape/{name}>\n")
-        subprocess.run([*compiler, "-x", "c++-header", start, "-o", f"{start}.gch"], check=True)
-    for header in headers:
+
+    def precompile(name):
+        starts[name].write_text(f"#include <symshape/{name}>\n")
+        subprocess.run([*compiler, "-x", "c++-header", starts[name], "-o", f"{starts[name]}.gch"], check=True)
+
+    def compiles(header):
         reached = reached_from(library, header)
         start = [flag for name in COMMON if name in reached for flag in ("-include", starts[name])][-2:]
-        (folder / "alone.cpp").write_text(f"#include <symshape/{header.relative_to(library)}>\n")
-        if subprocess.run([*compiler, *start, "-fsyntax-only", folder / "alone.cpp"], check=False).returncode != 0:
-            yield f"{header} does not compile alone"
+        source = f"#include <symshape/{header.relative_to(library)}>\n".encode()
+        command = [*compiler, *start, "-fsyntax-only", "-x", "c++", "-"]
+        return subprocess.run(command, input=source, check=False).returncode == 0
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(precompile, COMMON))
+        results = zip(headers, pool.map(compiles, headers))
+        return [f"{header} does not compile alone" for header, is_good in results if not is_good]
 
 
 def layer_faults(library, headers):
