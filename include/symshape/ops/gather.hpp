@@ -123,9 +123,9 @@ struct ScatterElements {
   void map_axes(AxisMapper& map) const { map_elements_along(map, axis); }
 };
 
-/// Whatever the coordinates are, the axes that they index cannot be empty.
-inline void need_indexed_axes(OpCall& call, i64 first) {
-  for (i64 axis = first; axis < first + constant_value(call.size(1, -1)); ++axis) {
+/// Whatever the coordinates are, the axes that they write to cannot be empty.
+inline void need_indexed_axes(OpCall& call) {
+  for (i64 axis = 0; axis < constant_value(call.size(1, -1)); ++axis) {
     need_indices(call, call.input(1).like(DType::int64), call.size(0, axis), static_cast<std::size_t>(axis));
   }
 }
@@ -140,7 +140,6 @@ struct GatherSlices {
     if (!is_constant(call.size(1, -1))) return call.lose("the number of coordinates in an index is not a constant");
     const Tensor result(x.dtype(), rules::gather_nd(call.context(), x.shape(), call.shape(1), batch_axes));
     call.check();
-    need_indexed_axes(call, batch_axes);
     if (batch_axes != 0) return call.set_output(0, result);
     call.set_output(0, tracked::read_at(x, tracked::positions_by_coordinates(x, call.input(1)), result));
   }
@@ -163,7 +162,7 @@ struct ScatterSlices {
     const Tensor& x = call.input(0);
     rules::scatter_nd(call.context(), x.shape(), call.shape(1), call.shape(2));
     call.check();
-    need_indexed_axes(call, 0);
+    need_indexed_axes(call);
     if (overwrites)
       call.set_output(0, tracked::written_at(x, tracked::positions_by_coordinates(x, call.input(1)), call.input(2)));
   }

@@ -16,6 +16,7 @@ GAPS = {
     "a layer norm whose scale broadcasts": r"LayerNormalization node.*NumPy-broadcastable",
     "a layer norm of nothing": r"LayerNormalization node.*must be at least 1",
     "a resize from or to nothing": r"Resize node.*(non-zero value|should be greater than 0)",
+    "gathering slices from an empty axis": r"GatherND node.*invalid index",
     "a one-hot depth of 0": r"OneHot node.*Depth is negative",
 }
 
