@@ -11,6 +11,7 @@ else()
   include(${CMAKE_CURRENT_LIST_DIR}/optimise.cmake)
   symshape_optimise_command(symshape_cli)
   target_compile_options(symshape_cli PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-fwhole-program>)
+  target_compile_definitions(symshape_cli PRIVATE SYMSHAPE_STARTS_NO_THREAD)
   if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)  # A sanitizer must see each block.
     target_compile_definitions(symshape_cli PRIVATE SYMSHAPE_RECYCLES_BLOCKS)
   endif()

@@ -26,7 +26,9 @@
 #define SYMSHAPE_INLINE [[gnu::always_inline]] SYMSHAPE_HOST_DEVICE
 
 // Until a second thread starts, counts of references need no atomic instructions.
-#if __has_include(<sys/single_threaded.h>) && !defined(__CUDACC__)
+#if defined(SYMSHAPE_STARTS_NO_THREAD)
+#define SYMSHAPE_HAS_ONE_THREAD true
+#elif __has_include(<sys/single_threaded.h>) && !defined(__CUDACC__)
 #include <sys/single_threaded.h>
 #define SYMSHAPE_HAS_ONE_THREAD (__libc_single_threaded != 0)
 #else

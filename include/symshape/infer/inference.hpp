@@ -118,8 +118,8 @@ class Inference final : private detail::BlockRunner {
   /// The buffers of one call of `infer_node`. They are kept between calls, one set for each level of nesting.
   struct Frame {
     NodeIndex node = NodeIndex::none;
-    std::vector<Tensor*> inputs;
-    std::vector<Tensor> outputs;
+    Vector<Tensor*> inputs;
+    Vector<Tensor> outputs;
     std::vector<Attribute> attributes;
   };
   struct Resolved {

@@ -42,6 +42,7 @@ SYMSHAPE_CORE void Inference::catch_up() {
     if (!tensor.has_elements()) tensor.set_is_data(true);
     if (detail::is_unread(tensor)) unread_[static_cast<ValueIndex>(position)] = static_cast<ValueIndex>(position);
   }
+  if (functions_.empty()) functions_.reserve(graph_->ops().size());
   while (functions_.size() < graph_->ops().size()) {
     const OpFunction* const function = table_->find(graph_->ops()[functions_.size()].name);
     functions_.push_back({function != nullptr ? *function : nullptr, function == nullptr});
@@ -51,26 +52,29 @@ SYMSHAPE_CORE void Inference::catch_up() {
 // A later need can shorten an earlier size: `min(seq, 512)` is `seq` once `seq <= 512` is required.
 SYMSHAPE_CORE void Inference::simplify_results() {
   if (context().requirements().empty()) return;
-  std::unordered_map<std::uint64_t, Replacement> answers;
+  const auto shortened = [this](const Dim& dim) {
+    Dim simple = context().simplify(dim);
+    const bool is_shorter = is_constant(simple) || detail::tree_size_of(simple) < detail::node_of(dim)->tree_size;
+    return is_shorter && is_valid(simple) && (symbols_.covers(simple) || !symbols_.covers(dim)) ? simple : dim;
+  };
+  detail::Table answers;
   for (std::uint32_t i = 0; i < tensors_.size(); ++i) {
     if (graph_->producer(ValueIndex{i}) == NodeIndex::none) continue;
     Tensor& tensor = tensors_[i];
     if (tensor.either() != nullptr) tensor = detail::decided(context(), tensor);
+    const Shape& shape = tensor.shape();
     Dims dims;
-    for (std::size_t axis = 0; axis < tensor.rank(); ++axis) {
-      const Dim& dim = tensor.shape()[axis];
+    for (const Dim& dim : shape) {
       if (detail::node_of(dim) == nullptr || detail::node_of(dim)->depth == 1) continue;
-      const auto [answer, is_new] = answers.try_emplace(hash_value(dim));
-      if (is_new) answer->second = {dim, context().simplify(dim)};
-      const Dim& simple = answer->second.value;
-      if (detail::node_of(simple) == detail::node_of(answer->second.symbol) || !is_valid(simple) ||
-          answer->second.symbol != dim)
-        continue;
-      if (detail::node_of(simple) != nullptr && detail::node_of(simple)->tree_size >= detail::node_of(dim)->tree_size)
-        continue;
-      if (!symbols_.covers(simple) && symbols_.covers(dim)) continue;
-      if (dims.empty()) dims = tensor.shape().dims();
-      dims[axis] = simple;
+      const detail::Table::Entry* answer = answers.find(detail::node_of(dim), detail::scale_of(dim));
+      if (answer == nullptr) {
+        detail::Table::Entry& added = answers.update(dim);
+        added.value = shortened(dim);
+        answer = &added;
+      }
+      if (detail::node_of(answer->value) == detail::node_of(answer->key)) continue;
+      if (dims.empty()) dims = shape.dims();
+      dims[static_cast<std::size_t>(&dim - shape.begin())] = answer->value;
     }
     if (dims.empty()) continue;
     const bool is_data = tensor.is_data();
@@ -119,28 +123,34 @@ SYMSHAPE_CORE void Inference::infer_node(NodeIndex node) {
   if (frames_.size() == depth_) frames_.push_back(std::make_unique<Frame>());
   Frame& frame = *frames_[depth_];
   frame.node = node;
-  frame.inputs.clear();
-  const detail::Either* either = nullptr;
-  for (const ValueIndex input : graph_->inputs(node)) {
-    Tensor* tensor = input != ValueIndex::none ? &tensors_[position_of(input)] : nullptr;
-    // An argument that a function's caller left out.
-    if (tensor != nullptr && tensor->presence() == Presence::absent && tensor->dtype() == DType::unknown &&
-        graph_->producer(input) == NodeIndex::none && depth_ > 0) {
-      tensor = nullptr;
-    }
-    if (tensor != nullptr && either == nullptr) either = tensor->either();
-    frame.inputs.push_back(tensor);
-  }
+  const std::span<const ValueIndex> inputs = graph_->inputs(node);
   const std::span<const ValueIndex> outputs = graph_->outputs(node);
-  if (frame.outputs.size() != outputs.size()) frame.outputs.resize(outputs.size());
-  for (Tensor& output : frame.outputs) output = Tensor();
+  if (frame.inputs.size() < inputs.size()) frame.inputs.resize(inputs.size());
+  if (frame.outputs.size() < outputs.size()) frame.outputs.resize(outputs.size());
+  const std::span<Tensor> results(frame.outputs.begin(), outputs.size());
+  const detail::Either* either = nullptr;
+  Tensor** slot = frame.inputs.begin();
+  for (const ValueIndex input : inputs) {
+    Tensor* tensor = nullptr;
+    if (input != ValueIndex::none) {
+      tensor = &tensors_[position_of(input)];
+      if (tensor->either() != nullptr && either == nullptr) either = tensor->either();
+      // An argument that a function's caller left out.
+      if (tensor->presence() == Presence::absent && tensor->dtype() == DType::unknown &&
+          graph_->producer(input) == NodeIndex::none && depth_ > 0) {
+        tensor = nullptr;
+      }
+    }
+    *slot++ = tensor;
+  }
+  for (Tensor& result : results) result = Tensor();
   const std::span<const Attribute> attributes =
       depth_ > 0 ? resolve_references(graph_->attributes(node), frame) : graph_->attributes(node);
-  OpCall call(findings_, {graph_->op(node), frame.inputs, attributes, frame.outputs, node, this});
+  OpCall call(findings_, {graph_->op(node), {frame.inputs.begin(), inputs.size()}, attributes, results, node, this});
   const Resolved& resolved = functions_[graph_->op_number(node)];
   Vector<Fact> claims;
   if (!deferred_.empty()) {
-    for (const ValueIndex input : graph_->inputs(node)) deferred_.collect(input, claims);
+    for (const ValueIndex input : inputs) deferred_.collect(input, claims);
   }
   const std::size_t needs = context().requirements().size();
   const std::size_t losses = findings_.losses.size();
@@ -155,9 +165,9 @@ SYMSHAPE_CORE void Inference::infer_node(NodeIndex node) {
     detail::run_op(resolved.function, call);
   }
   --depth_;
-  const bool states_unread = frame.inputs.empty() && outputs.size() == 1 && detail::is_unread(frame.outputs[0]);
+  const bool states_unread = inputs.empty() && outputs.size() == 1 && detail::is_unread(results[0]);
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    if (outputs[i] != ValueIndex::none) tensors_[position_of(outputs[i])] = std::move(frame.outputs[i]);
+    if (outputs[i] != ValueIndex::none) tensors_[position_of(outputs[i])] = std::move(results[i]);
   }
   if (!claims.empty()) pass_on_deferred(node, claims, context().requirements().size() != needs);
   findings_.deferred = nullptr;

@@ -26,12 +26,14 @@ namespace detail {
 
 /// Python's keywords and the three functions, which a reader of the printed sizes would not take for names.
 inline bool is_reserved_word(std::string_view name) {
-  constexpr std::string_view reserved[] = {
+  static constexpr std::string_view reserved[] = {
       "False",  "None",     "True",   "and",    "as",   "assert", "async",  "await",   "break",    "broadcast",
       "class",  "continue", "def",    "del",    "elif", "else",   "except", "finally", "for",      "from",
       "global", "if",       "import", "in",     "is",   "lambda", "max",    "min",     "nonlocal", "not",
       "or",     "pass",     "raise",  "return", "try",  "while",  "with",   "yield"};
-  return std::find(std::begin(reserved), std::end(reserved), name) != std::end(reserved);
+  return std::binary_search(std::begin(reserved), std::end(reserved), name, [](std::string_view a, std::string_view b) {
+    return !a.empty() && !b.empty() && a[0] != b[0] ? a[0] < b[0] : a < b;
+  });
 }
 
 constexpr bool is_ascii_name_letter(char letter) {
@@ -74,7 +76,7 @@ inline std::string name_by_place(std::string_view input, std::size_t axis) {
 /// The tensor with `change(const Dim&, axis)` for each size, and for a sequence's length, whose axis is `max_rank`.
 template <class Change>
 Tensor map_sizes(const Tensor& tensor, Change&& change) {
-  Tensor result = tensor;
+  Tensor result;
   if (tensor.has_items()) {
     std::vector<Tensor> items;
     for (const Tensor& item : tensor.items()) items.push_back(map_sizes(item, change));
@@ -84,10 +86,16 @@ Tensor map_sizes(const Tensor& tensor, Change&& change) {
   } else if (const Either* const either = tensor.either()) {
     result = Tensor::one_of({map_operands(either->condition, [&change](const Dim& dim) { return change(dim, 0); }),
                              map_sizes(either->first, change), map_sizes(either->second, change)});
-  } else if (tensor.has_rank()) {
-    Dims dims(tensor.rank());
-    for (std::size_t axis = 0; axis < dims.size(); ++axis) dims[axis] = change(tensor.shape()[axis], axis);
-    if (dims == tensor.shape().dims()) return tensor;
+  } else {
+    const Dims& before = tensor.shape().dims();
+    Dims dims;
+    for (std::size_t axis = 0; axis < before.size(); ++axis) {
+      Dim size = change(before[axis], axis);
+      if (node_of(size) == node_of(before[axis]) && scale_of(size) == scale_of(before[axis])) continue;
+      if (dims.empty()) dims = before;
+      dims[axis] = std::move(size);
+    }
+    if (dims.empty()) return tensor;
     result = tensor.reshaped(std::move(dims));
   }
   result.set_is_data(tensor.is_data());
@@ -116,11 +124,10 @@ class InputSymbols {
       for (std::size_t i = 0; i < types.size(); ++i) {
         const ValueIndex input = graph.block().inputs[i];
         types[i] = map_sizes(types[i], [&](const Dim& dim, std::size_t axis) {
+          if (is_constant(dim)) return dim;
           const bool is_blank = is_placeholder(symbol_name(dim));
           if (is_valid(dim) && !is_blank) {
-            for_each_symbol(dim, [&](Node* symbol) {
-              if (!plain_only || is_plain_name(name_of(*symbol))) declare(share(symbol), input, axis);
-            });
+            for_each_symbol(dim, [&](Node* symbol) { declare(share(symbol), input, axis, plain_only); });
             return plain_only ? dim : translate(dim);
           }
           // The items of a sequence need not agree.
@@ -219,7 +226,7 @@ class InputSymbols {
 
   /// A size from a declared type over these symbols; `unnamed_size()` if it has a name that no input has.
   [[nodiscard]] Dim translate(const Dim& declared) const {
-    const Dim unnamed = is_constant(declared) ? Dim() : unnamed_size();
+    Dim unnamed;
     return replace(declared, ~std::uint64_t{0}, [&](const Node* node) -> const Dim* {
       if (node->kind != Kind::symbol) return nullptr;
       const InputSymbol* const found = look_up(by_spelling_, name_of(*node));
@@ -227,7 +234,7 @@ class InputSymbols {
       for (const Formula& formula : formulas_) {
         if (formula.alias.spelling == name_of(*node)) return &formula.size;
       }
-      return &unnamed;
+      return &(unnamed = unnamed_size());
     });
   }
 
@@ -251,10 +258,11 @@ class InputSymbols {
     return found != index.end() ? found->second : nullptr;
   }
 
-  void declare(const Dim& symbol, ValueIndex input, std::size_t axis) {
+  void declare(const Dim& symbol, ValueIndex input, std::size_t axis, bool plain_only) {
     const std::string_view name = symbol_name(symbol);
     if (by_spelling_.contains(name)) return;
-    add({is_plain_name(name) ? symbol : unused_symbol(name), std::string(name), input, axis});
+    const bool is_plain = is_plain_name(name);
+    if (is_plain || !plain_only) add({is_plain ? symbol : unused_symbol(name), std::string(name), input, axis});
   }
 
   void note_formula(const InputSymbol& alias) {

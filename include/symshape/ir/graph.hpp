@@ -156,6 +156,7 @@ class Graph {
   void reserve(std::size_t nodes, std::size_t values) {
     nodes_.reserve(nodes);
     values_.reserve(values);
+    literals_.reserve(values - std::min(nodes, values));
   }
   /// Adds a value that a node added later will produce.
   ValueIndex add_value(std::string_view name = {}, BlockIndex block = BlockIndex::main) {
@@ -272,6 +273,7 @@ class Graph {
     return static_cast<std::uint32_t>(literals_.size() - 1);
   }
   std::uint32_t intern(const Op& op);
+  std::uint32_t intern_rare(const Op& op);  // A new op, or another version of one.
   void adopt_blocks(NodeIndex node);
   void link(NodeIndex node, Place place);
   void unlink(NodeIndex node);
@@ -282,7 +284,7 @@ class Graph {
   std::vector<Literal> literals_{Literal()};
   std::vector<Op> ops_;
   std::vector<std::uint32_t> next_version_;  // Chains the ops of one name.
-  detail::NameIndex op_names_;
+  detail::NameIndex op_names_{32};
   std::unordered_map<std::string_view, Function> functions_;
   std::unordered_map<UniqueId, UniqueId> originals_;
   std::unordered_map<UniqueId, UniqueId> forwards_;  // Between original ids.

@@ -56,9 +56,10 @@ inline NodeIndex Graph::add_node(detail::Borrowed /*unused*/, const NodeSpec& sp
     *slot++ = output;
     if (output != ValueIndex::none) at(output).producer = node;
   }
-  nodes_.push_back({spec.name, operands, storage_.copy(spec.attributes).data(), count(spec.inputs), count(spec.outputs),
-                    count(spec.attributes), intern(spec.op)});
-  adopt_blocks(node);
+  const Attribute* const attributes = spec.attributes.empty() ? nullptr : storage_.copy(spec.attributes).data();
+  nodes_.push_back({spec.name, operands, attributes, count(spec.inputs), count(spec.outputs), count(spec.attributes),
+                    intern(spec.op)});
+  if (attributes != nullptr && blocks_.size() > 1) adopt_blocks(node);
   link(node, place);
   return node;
 }
@@ -150,6 +151,14 @@ inline std::span<const Attribute> Graph::keep(std::span<const Attribute> attribu
 }
 
 inline std::uint32_t Graph::intern(const Op& op) {
+  const std::uint32_t number = op_names_.find(op.name, [this](std::uint32_t known) { return ops_[known].name; });
+  return number != detail::NameIndex::missing && ops_[number].version == op.version ? number : intern_rare(op);
+}
+
+[[gnu::noinline]] inline std::uint32_t Graph::intern_rare(const Op& op) {
+  constexpr std::size_t usual_count = 32;
+  ops_.reserve(usual_count);
+  next_version_.reserve(usual_count);
   const auto fresh = static_cast<std::uint32_t>(ops_.size());
   std::uint32_t number = op_names_.insert(op.name, fresh, [this](std::uint32_t known) { return ops_[known].name; });
   while (number != fresh && ops_[number].version != op.version) {

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <symshape/expr/dim.hpp>
+#include <symshape/ops/call/same_name.hpp>
 
 namespace symshape::detail {
 
@@ -77,7 +78,7 @@ class NameIndex {
   /// The number that the name already has, or else `number`, which it now gets.
   template <class NameOf>
   std::uint32_t insert(std::string_view name, std::uint32_t number, const NameOf& name_of) {
-    if (2 * (count_ + 1) > slots_.size()) grow(count_ + 1);
+    if (2 * count_ >= last_) grow(count_ + 1);
     const std::uint32_t hash = hash_of(name);
     Slot& slot = slots_[locate(name, hash, name_of)];
     if (slot.number == missing) {
@@ -93,49 +94,51 @@ class NameIndex {
     std::uint32_t number = missing;
   };
 
-  /// A word at a time, the last overlapping the one before. `std::hash` would take a tenth of a file's reading.
+  /// Two words at a time, the last overlapping those before. `std::hash` would take a tenth of a file's reading.
   static std::uint32_t hash_of(std::string_view name) {
-    const auto load = [name](auto word, std::size_t at) -> u64 {
-      std::memcpy(&word, name.data() + at, sizeof word);
-      return word;
+    const auto fold = [](u64 a, u64 b) {
+      __extension__ const auto product = static_cast<unsigned __int128>(a ^ 0xA0761D6478BD642FU) * (b ^ 0x9E3779B97F4A7C15U);
+      return static_cast<u64>(product) ^ static_cast<u64>(product >> 64U);
     };
-    const std::size_t size = name.size();
-    u64 hash = size;
-    u64 last = 0;
-    if (size >= 8) {
-      for (std::size_t at = 0; at + 8 < size; at += 8) hash = mix(hash, load(u64{}, at));
-      last = load(u64{}, size - 8);
-    } else if (size >= 4) {
-      last = load(std::uint32_t{}, 0) << 32U | load(std::uint32_t{}, size - 4);
-    } else {
-      for (const char letter : name) last = last << 8U | static_cast<unsigned char>(letter);
+    const char* text = name.data();
+    const char* const end = text + name.size();
+    u64 hash = name.size();
+    if (name.size() >= 8) {
+      for (; end - text > 16; text += 16) hash = fold(word_at<u64>(text), word_at<u64>(text + 8) + hash);
+      hash = fold(word_at<u64>(end - text > 8 ? text : end - 8), word_at<u64>(end - 8) + hash);
+    } else if (name.size() >= 4) {
+      hash = fold(word_at<std::uint32_t>(text), word_at<std::uint32_t>(end - 4) << 8U | hash);
+    } else if (!name.empty()) {
+      hash = fold(word_at<std::uint8_t>(text) << 8U | word_at<std::uint8_t>(end - 1), word_at<std::uint8_t>(text + name.size() / 2) << 8U | hash);
     }
-    return static_cast<std::uint32_t>(mix(mix(hash, last), 0));
+    return static_cast<std::uint32_t>(hash * 0x9E3779B97F4A7C15U >> 32U);
   }
 
   template <class NameOf>
   std::size_t locate(std::string_view name, std::uint32_t hash, const NameOf& name_of) const {
     for (std::size_t position = hash;; ++position) {
-      position &= slots_.size() - 1;
+      position &= last_;
       const Slot& slot = slots_[position];
-      if (slot.number == missing || (slot.hash == hash && name_of(slot.number) == name)) return position;
+      if (slot.number == missing || (slot.hash == hash && is_same_name(name_of(slot.number), name))) return position;
     }
   }
 
-  void grow(std::size_t count) {
+  [[gnu::noinline]] void grow(std::size_t count) {
     std::size_t size = 16;
     while (size < 2 * count) size *= 2;
     std::vector<Slot> old(size);
     old.swap(slots_);
+    last_ = size - 1;
     for (const Slot& slot : old) {
       if (slot.number == missing) continue;
-      std::size_t position = slot.hash & (size - 1);
-      while (slots_[position].number != missing) position = (position + 1) & (size - 1);
+      std::size_t position = slot.hash & last_;
+      while (slots_[position].number != missing) position = (position + 1) & last_;
       slots_[position] = slot;
     }
   }
 
   std::vector<Slot> slots_;
+  std::size_t last_ = 0;  // The last slot.
   std::size_t count_ = 0;
 };
 

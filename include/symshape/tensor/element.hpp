@@ -5,12 +5,12 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
-#include <memory>
 #include <string>
 #include <utility>
 
 #include <symshape/solve/print_claim.hpp>
 #include <symshape/tensor/recipe.hpp>
+#include <symshape/tensor/shared.hpp>
 
 namespace symshape {
 
@@ -27,7 +27,7 @@ class Element {
       value_ = claim.relation == Relation::all ? 1 : 0;
       return;
     }
-    rest_ = std::make_shared<const Claim>(claim);
+    rest_ = detail::Shared::make<Claim>(claim);
     detail::for_each_operand(claim, [this](const Dim& operand) {
       if (!is_valid(operand)) form_ = Form::opaque;
     });
@@ -40,7 +40,7 @@ class Element {
   static Element rational(Dim numerator, const Dim& denominator = 1) {
     if (!is_valid(numerator) || !is_valid(denominator)) return {};
     Element element(std::move(numerator), Form::rational);
-    if (denominator != 1) element.rest_ = std::make_shared<const Claim>(Relation::gt, denominator, 0);
+    if (denominator != 1) element.rest_ = detail::Shared::make<Claim>(Relation::gt, denominator, 0);
     return element;
   }
 
@@ -57,12 +57,12 @@ class Element {
     if (shift > widest) return {};
     // Every small weight comes through here, so the denominators are made once.
     static const auto powers = [] {
-      std::array<Claim, widest + 1> made;
-      for (std::size_t i = 0; i < made.size(); ++i) made[i] = Claim(Relation::gt, std::int64_t{1} << i, 0);
+      std::array<detail::Shared, widest + 1> made;
+      for (std::size_t i = 0; i < made.size(); ++i) made[i] = detail::Shared::make<Claim>(Relation::gt, std::int64_t{1} << i, 0);
       return made;
     }();
     Element element(bits >> (53 - exponent - shift), Form::rational);
-    element.rest_ = {std::shared_ptr<const void>(), &powers[static_cast<std::size_t>(shift)]};
+    element.rest_ = powers[static_cast<std::size_t>(shift)];
     return element;
   }
 
@@ -76,11 +76,11 @@ class Element {
   [[nodiscard]] const Dim& integer() const { return value_; }
   /// The two parts of a rational, or of an integer, whose denominator is 1.
   [[nodiscard]] const Dim& numerator() const { return value_; }
-  [[nodiscard]] Dim denominator() const { return is_rational() && rest_ != nullptr ? rest_->left : Dim(1); }
+  [[nodiscard]] Dim denominator() const { return is_rational() && !rest_.empty() ? rest().left : Dim(1); }
   /// The claim under which a known element is true; for a number, that it is not 0.
   [[nodiscard]] Claim claim() const {
     if (!is_claim()) return ne(value_, 0);
-    return rest_ != nullptr ? *rest_ : Claim(value_ == 1 ? Relation::all : Relation::any, {});
+    return !rest_.empty() ? rest() : Claim(value_ == 1 ? Relation::all : Relation::any, {});
   }
 
   /// Whether both are written alike. Two of which nothing is known are.
@@ -88,7 +88,7 @@ class Element {
     if (a.form_ != b.form_ || a.has_recipe_ != b.has_recipe_) return false;
     if (a.has_recipe_ && *recipe_of(a) != *recipe_of(b)) return false;
     if (!a.is_known()) return true;
-    return a.value_ == b.value_ && (a.rest_ == b.rest_ || (a.rest_ && b.rest_ && *a.rest_ == *b.rest_));
+    return a.value_ == b.value_ && (a.rest_ == b.rest_ || (!a.rest_.empty() && !b.rest_.empty() && a.rest() == b.rest()));
   }
 
  private:
@@ -100,25 +100,27 @@ class Element {
 
   /// How a float that is unknown, or known only by a ratio near it, is computed; otherwise null.
   friend const detail::Recipe* recipe_of(const Element& element) {
-    return element.has_recipe_ ? &static_cast<const WithRecipe&>(*element.rest_).recipe : nullptr;
+    return element.has_recipe_ ? &element.rest_.as<WithRecipe>().recipe : nullptr;
   }
   friend Element with_recipe(Element element, detail::Recipe recipe) {
     element.rest_ =
-        std::make_shared<const WithRecipe>(WithRecipe{{Relation::gt, element.denominator(), 0}, std::move(recipe)});
+        detail::Shared::make<WithRecipe>(WithRecipe{{Relation::gt, element.denominator(), 0}, std::move(recipe)});
     element.has_recipe_ = true;
     return element;
   }
   /// Marks a ratio whose float is the one nearest to it.
   friend Element rounded_once(Element element) {
-    element.is_rounded_once_ = element.rest_ != nullptr;
+    element.is_rounded_once_ = !element.rest_.empty();
     return element;
   }
   friend bool is_rounded_once(const Element& element) { return element.is_rounded_once_; }
 
   Element(Dim value, Form form) : value_(std::move(value)), form_(form) {}
 
+  [[nodiscard]] const Claim& rest() const { return has_recipe_ ? rest_.as<WithRecipe>() : rest_.as<Claim>(); }
+
   Dim value_;                          // The integer, the numerator, or 0 or 1 for a constant claim.
-  std::shared_ptr<const Claim> rest_;  // Any other claim, or `denominator > 0`.
+  detail::Shared rest_;  // Any other claim, or `denominator > 0`.
   Form form_ = Form::opaque;
   bool is_rounded_once_ = false;
   bool has_recipe_ = false;

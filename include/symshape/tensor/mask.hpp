@@ -9,9 +9,9 @@ namespace symshape::detail::tracked {
 
 /// How many elements are not zero; invalid where that is not known.
 inline Dim count_nonzero(Context& context, const Tensor& x) {
-  if (const Mask mask = mask_of(x); mask.tally != nullptr) {
-    Dim count = mask.tally->count;
-    if (const Dims& sizes = mask.tally->triangles; !sizes.empty()) {
+  if (const Mask mask = mask_of(x); mask.tally() != nullptr) {
+    Dim count = mask.tally()->count;
+    if (const Dims& sizes = mask.tally()->triangles; !sizes.empty()) {
       // The general formula hides that one column is only cut off.
       count = sizes[2] == 1 ? max(sizes[1] - max(-sizes[3], 0), 0) : triangle_size(sizes[1], sizes[2], sizes[3]);
       count = context.simplify(sizes[0] * count);
@@ -30,8 +30,8 @@ inline Dim count_nonzero(Context& context, const Tensor& x) {
 /// Gives the number of elements that are not zero a name, which the masks that are tied to `x` share.
 inline void name_count(Tensor& x, const Dim& count) {
   const Mask mask = mask_of(x);
-  if (mask.tally == nullptr) return x.set_nonzero_count(count);
-  mask.tally->count = mask.is_complement ? product_of(x.shape().dims()) - count : count;
+  if (mask.tally() == nullptr) return x.set_nonzero_count(count);
+  mask.tally()->count = mask.is_complement ? product_of(x.shape().dims()) - count : count;
 }
 
 /// Whether each element is 0 or 1.
@@ -45,14 +45,14 @@ inline void start_mask(Tensor& x) {
 /// Notes that the result is 1 where `x` is not zero, or where it is, and 0 elsewhere.
 inline void tie_masks(Tensor& x, bool marks_zeros, Tensor& result) {
   if (!x.has_rank() || is_tracked(x) || x.extremes() != nullptr) return;
-  if (mask_of(x).tally == nullptr) x.set_nonzero_count(unnamed_size());
+  if (mask_of(x).tally() == nullptr) x.set_nonzero_count(unnamed_size());
   const Mask mask = mask_of(x);
-  set_mask(result, {mask.tally, true, mask.is_complement != marks_zeros});
+  set_mask(result, {mask.shared_tally, true, mask.is_complement != marks_zeros});
 }
 
 /// Notes that the elements which are not zero are as many as lie on and below a diagonal of so many matrices.
 inline void set_triangles(Tensor& result, Dims copies_rows_columns_offset, bool has_only_ones) {
-  set_mask(result, {std::make_shared<const Tally>(Tally{unnamed_size(), std::move(copies_rows_columns_offset)}),
+  set_mask(result, {Shared::make<Tally>(Tally{unnamed_size(), std::move(copies_rows_columns_offset)}),
                     has_only_ones});
 }
 

@@ -62,10 +62,14 @@ struct Tally {
 
 /// What ties a tensor's zeros to those of others.
 struct Mask {
-  std::shared_ptr<const Tally> tally;
+  Shared shared_tally;
   bool is_binary = false;      // Each element is 0 or 1.
   bool is_complement = false;  // Then the tally may count the zeros instead.
+
+  [[nodiscard]] const Tally* tally() const { return shared_tally.empty() ? nullptr : &shared_tally.as<Tally>(); }
 };
+
+inline constexpr Shape scalar_shape;
 
 struct Either;
 
@@ -122,9 +126,9 @@ class Tensor {
 
   [[nodiscard]] DType dtype() const { return dtype_; }  // The element type, which may be unknown.
   /// Whether the rank is known. False for a sequence and a map.
-  [[nodiscard]] bool has_rank() const { return shape_ != nullptr; }
+  [[nodiscard]] bool has_rank() const { return !shape_.empty(); }
   /// The shape and its rank. Where the rank is unknown they are a scalar's, so ask `has_rank()` first.
-  [[nodiscard]] const Shape& shape() const { return *(has_rank() ? shape_.get() : small_shapes().data()); }
+  [[nodiscard]] const Shape& shape() const { return has_rank() ? shape_.as<Shape>() : detail::scalar_shape; }
   [[nodiscard]] std::size_t rank() const { return shape().rank(); }
   /// Whether both hold the very same shape object, which is a fast way to see that they are equal.
   [[nodiscard]] bool shares_shape_with(const Tensor& other) const { return shape_ == other.shape_; }
@@ -139,7 +143,7 @@ class Tensor {
   /// The elements in row-major order; empty unless `has_elements()`.
   [[nodiscard]] std::span<const Element> elements() const {
     if (!has_elements()) return {};
-    const auto& elements = *static_cast<const Elements*>(contents_.get());
+    const auto& elements = contents_.as<Elements>();
     return {elements.begin(), elements.size()};
   }
   /// Whether the elements are listed, and none is unknown.
@@ -152,20 +156,20 @@ class Tensor {
 
   /// The first element and the step, where the elements are not listed but are a range or all alike; otherwise null.
   [[nodiscard]] const detail::Progression* progression() const {
-    return form_ == Form::progression ? static_cast<const detail::Progression*>(contents_.get()) : nullptr;
+    return form_ == Form::progression ? &contents_.as<detail::Progression>() : nullptr;
   }
   /// The least and the greatest element, where nothing more is known of the elements; otherwise null.
   [[nodiscard]] const detail::Extremes* extremes() const {
-    return form_ == Form::spread ? static_cast<const detail::Extremes*>(contents_.get()) : nullptr;
+    return form_ == Form::spread ? &contents_.as<detail::Extremes>() : nullptr;
   }
   /// The two tensors that it may be, where its rank depends on a condition about sizes; otherwise null.
   [[nodiscard]] const detail::Either* either() const {
-    return form_ == Form::either ? static_cast<const detail::Either*>(contents_.get()) : nullptr;
+    return form_ == Form::either ? &contents_.as<detail::Either>() : nullptr;
   }
   /// The number of elements that are not zero, where it has been given a name for later ops to share; otherwise null.
   [[nodiscard]] const Dim* nonzero_count() const {
     if (form_ != Form::counted && form_ != Form::binary) return nullptr;
-    const Dim& count = static_cast<const detail::Tally*>(contents_.get())->count;
+    const Dim& count = contents_.as<detail::Tally>().count;
     return is_valid(count) ? &count : nullptr;
   }
 
@@ -202,10 +206,10 @@ class Tensor {
   }
   /// The same for a tensor of one element.
   [[nodiscard]] Tensor with_element(const Element& only) const {
-    const Elements* const shared = shared_elements(only);
+    const detail::Shared* const shared = shared_elements(only);
     if (shared == nullptr || small_count() != 1U) return with_elements(Elements(1, only));
     Tensor result = like(dtype_);
-    result.contents_ = {std::shared_ptr<const void>(), shared};
+    result.contents_ = *shared;
     result.form_ = Form::tracked;
     return result;
   }
@@ -213,7 +217,7 @@ class Tensor {
   [[nodiscard]] Tensor with_progression(detail::Progression progression) const {
     Tensor result = like(dtype_);
     if (!progression.first.is_known() || !is_valid(progression.step)) return result;
-    result.contents_ = std::make_shared<const detail::Progression>(std::move(progression));
+    result.contents_ = detail::Shared::make<detail::Progression>(std::move(progression));
     result.form_ = Form::progression;
     return result;
   }
@@ -221,14 +225,14 @@ class Tensor {
   [[nodiscard]] Tensor with_extremes(detail::Extremes extremes) const {
     Tensor result = like(dtype_);
     if (!has_rank() || !is_valid(extremes.least) || !is_valid(extremes.greatest)) return result;
-    result.contents_ = std::make_shared<const detail::Extremes>(std::move(extremes));
+    result.contents_ = detail::Shared::make<detail::Extremes>(std::move(extremes));
     result.form_ = Form::spread;
     return result;
   }
   /// Sets what `nonzero_count` gives. Does nothing where the elements are known.
   void set_nonzero_count(const Dim& count) {
     if (form_ != Form::untracked && form_ != Form::spread) return;
-    contents_ = std::make_shared<const detail::Tally>(detail::Tally{count});
+    contents_ = detail::Shared::make<detail::Tally>(detail::Tally{count});
     form_ = Form::counted;
   }
   /// The same type and elements, shared, in another shape.
@@ -261,47 +265,44 @@ class Tensor {
     map
   };
   struct Sequence;
-  using SharedShape = std::shared_ptr<const Shape>;
 
   friend detail::Mask mask_of(const Tensor& x) {
     if (x.form_ < Form::counted || x.form_ > Form::complement) return {};
-    return {std::static_pointer_cast<const detail::Tally>(x.contents_), x.form_ != Form::counted,
-            x.form_ == Form::complement};
+    return {x.contents_, x.form_ != Form::counted, x.form_ == Form::complement};
   }
   friend void set_mask(Tensor& x, const detail::Mask& mask) {
-    x.contents_ = mask.tally;
+    x.contents_ = mask.shared_tally;
     x.form_ = mask.is_complement ? Form::complement : mask.is_binary ? Form::binary : Form::counted;
   }
 
   // A scalar, then the short vectors. Most values in shape arithmetic have one of these, and need no allocation.
   static constexpr std::size_t short_lengths = 9;
-  static const std::array<Shape, short_lengths + 1>& small_shapes() {
+  static const detail::Shared& small_shape(std::size_t index) {
     static const auto shapes = [] {
-      std::array<Shape, short_lengths + 1> made;
-      for (std::size_t length = 0; length < short_lengths; ++length) made[length + 1] = Dims(1, length);
+      std::array<detail::Shared, short_lengths + 1> made{detail::Shared::make<Shape>()};
+      for (std::size_t length = 0; length < short_lengths; ++length)
+        made[length + 1] = detail::Shared::make<Shape>(Dims(1, length));
       return made;
     }();
-    return shapes;
+    return shapes[index];
   }
-  static SharedShape vector_shape(std::size_t length) {
-    if (length >= short_lengths) return std::make_shared<const Shape>(Dims(1, length));
-    return {SharedShape(), &small_shapes()[length + 1]};
+  static detail::Shared vector_shape(std::size_t length) {
+    return length < short_lengths ? small_shape(length + 1) : detail::Shared::make<Shape>(Dims(1, length));
   }
-  static SharedShape share_shape(Shape&& shape) {
-    if (shape.rank() == 0) return {SharedShape(), small_shapes().data()};
-    if (shape.rank() == 1 && is_constant(shape[0]) && detail::scale_of(shape[0]) >= 0) {
-      return vector_shape(static_cast<std::size_t>(detail::scale_of(shape[0])));
-    }
-    return std::make_shared<const Shape>(std::move(shape));
+  static detail::Shared share_shape(Shape&& shape) {
+    if (shape.rank() == 0) return small_shape(0);
+    const auto length = static_cast<std::size_t>(detail::scale_of(shape[0]));
+    if (shape.rank() == 1 && is_constant(shape[0]) && length < short_lengths) return small_shape(length + 1);
+    return detail::Shared::make<Shape>(std::move(shape));
   }
 
   // Likewise most tracked tensors hold one small integer: an axis, an index or a fixed size.
   static constexpr std::int64_t least_shared_integer = -4;
   static constexpr std::size_t shared_integers = 69;
-  static const Elements* shared_elements(const Element& only) {
+  static const detail::Shared* shared_elements(const Element& only) {
     static const auto lists = [] {
-      std::array<Elements, shared_integers> made;
-      for (std::size_t i = 0; i < made.size(); ++i) made[i] = {Dim(i) + least_shared_integer};
+      std::array<detail::Shared, shared_integers> made;
+      for (std::size_t i = 0; i < made.size(); ++i) made[i] = detail::Shared::make<Elements>(Elements{Dim(i) + least_shared_integer});
       return made;
     }();
     if (!only.is_integer() || !is_constant(only.integer())) return nullptr;
@@ -315,7 +316,7 @@ class Tensor {
     constexpr std::size_t too_many = max_tracked_elements + 1;
     if (!has_rank()) return too_many;
     std::size_t count = 1;
-    for (const Dim& dim : *shape_) {
+    for (const Dim& dim : shape_.as<Shape>()) {
       if (!is_constant(dim) || detail::scale_of(dim) < 0) return too_many;
       count = std::min(count * std::min(static_cast<std::size_t>(detail::scale_of(dim)), too_many), too_many);
     }
@@ -324,12 +325,12 @@ class Tensor {
 
   void track(Elements&& elements) {
     if (small_count() != elements.size()) return;
-    contents_ = std::make_shared<const Elements>(std::move(elements));
+    contents_ = detail::Shared::make<Elements>(std::move(elements));
     form_ = Form::tracked;
   }
 
-  SharedShape shape_;
-  std::shared_ptr<const void> contents_;  // Of the type that `form_` says.
+  detail::Shared shape_;
+  detail::Shared contents_;  // Of the type that `form_` says.
   DType dtype_ = DType::unknown;
   Form form_ = Form::untracked;
   Presence presence_ = Presence::required;
@@ -388,49 +389,49 @@ inline Tensor Tensor::sequence(DType dtype, std::vector<Tensor> items) {
   const Dim length = items.size();
   if (items.size() > max_tracked_elements) items.clear();
   Tensor result(dtype != DType::unknown ? dtype : item.dtype());
-  result.contents_ = std::make_shared<const Sequence>(Sequence{std::move(item), length, std::move(items)});
+  result.contents_ = detail::Shared::make<Sequence>(Sequence{std::move(item), length, std::move(items)});
   result.form_ = Form::sequence;
   return result;
 }
 
 inline Tensor Tensor::sequence(const Tensor& item, const Dim& length) {
   Tensor result(item.dtype());
-  result.contents_ = std::make_shared<const Sequence>(Sequence{detail::common_item(item, item), length, {}});
+  result.contents_ = detail::Shared::make<Sequence>(Sequence{detail::common_item(item, item), length, {}});
   result.form_ = Form::sequence;
   return result;
 }
 
 inline Tensor Tensor::sequence(const Tensor& item, const Dim& length, const detail::Cut& cut) {
   Tensor result(item.dtype());
-  result.contents_ = std::make_shared<const Sequence>(Sequence{detail::common_item(item, item), length, {}, cut});
+  result.contents_ = detail::Shared::make<Sequence>(Sequence{detail::common_item(item, item), length, {}, cut});
   result.form_ = Form::sequence;
   return result;
 }
 
 inline Tensor Tensor::one_of(detail::Either either) {
   Tensor result(either.first.dtype());
-  result.contents_ = std::make_shared<const detail::Either>(std::move(either));
+  result.contents_ = detail::Shared::make<detail::Either>(std::move(either));
   result.form_ = Form::either;
   return result;
 }
 
 inline const detail::Cut* Tensor::cut() const {
   if (!is_sequence()) return nullptr;
-  const std::optional<detail::Cut>& cut = static_cast<const Sequence*>(contents_.get())->cut;
+  const std::optional<detail::Cut>& cut = contents_.as<Sequence>().cut;
   return cut ? &*cut : nullptr;
 }
 
 inline Dim Tensor::length() const {
-  return is_sequence() ? static_cast<const Sequence*>(contents_.get())->length : unnamed_size();
+  return is_sequence() ? contents_.as<Sequence>().length : unnamed_size();
 }
 
 inline Tensor Tensor::item() const {
-  return is_sequence() ? static_cast<const Sequence*>(contents_.get())->item : Tensor(dtype_);
+  return is_sequence() ? contents_.as<Sequence>().item : Tensor(dtype_);
 }
 
 inline std::span<const Tensor> Tensor::items() const {
   if (!is_sequence()) return {};
-  return static_cast<const Sequence*>(contents_.get())->items;
+  return contents_.as<Sequence>().items;
 }
 
 /// The type as text, without elements: `float32[B, 768]`, `float32[...]` for an unknown rank, or

@@ -47,11 +47,13 @@ class GraphReader {
     std::uint32_t next_node_output = 0;  // Outputs are numbered in the order of their nodes.
     bool is_sorted = true;
     std::span<const std::string_view> undefined = {};  // The nodes whose outputs are not defined yet.
+    ValueIndex latest = ValueIndex::none;  // An output of the last node, which the next is likely to read.
     std::vector<std::string_view> output_names = {};
-    std::vector<ValueIndex> inputs = {};
-    std::vector<ValueIndex> outputs = {};
+    std::vector<ValueIndex> operands = {};
     std::vector<Attribute> attributes = {};
   };
+
+  static constexpr std::size_t usual_count = 64;
 
   static std::string_view own_domain(std::string_view domain) { return domain == "ai.onnx" ? "" : domain; }
 
@@ -59,10 +61,11 @@ class GraphReader {
     for_each_field(encoded, field, [this](std::string_view opset) {
       opsets_[own_domain(field_of(opset, opset_field::domain))] = integer_of(opset, opset_field::version);
     });
+    own_version_ = op_of({}, {}, {}).version;
   }
 
   /// The name is good until the next call.
-  Op op_of(std::string_view domain, std::string_view type, std::string_view overload, bool is_defined = false) {
+  [[gnu::noinline]] Op op_of(std::string_view domain, std::string_view type, std::string_view overload, bool is_defined = false) {
     domain = own_domain(domain);
     // The default domain sorts first.
     const auto opset = domain.empty() ? opsets_.begin() : opsets_.find(domain);
@@ -90,7 +93,7 @@ class GraphReader {
     Literal literal;
   };
 
-  Stored stored_tensor(std::string_view encoded) {
+  [[gnu::noinline, gnu::flatten]] Stored stored_tensor(std::string_view encoded) {
     std::string_view name;
     bool is_external = false;
     DType dtype = DType::unknown;
@@ -127,6 +130,7 @@ class GraphReader {
   }
 
   ValueIndex use(Scope& innermost, std::string_view name) {
+    if (innermost.latest != ValueIndex::none && is_same_name(graph_.name(innermost.latest), name)) return innermost.latest;
     for (Scope* scope = &innermost; scope != nullptr; scope = scope->outer) {
       ValueIndex value = find_local(*scope, name);
       if (value == ValueIndex::none && !scope->undefined.empty()) {
@@ -142,15 +146,32 @@ class GraphReader {
     raise("the value " + quoted(name) + " is used but never defined");
   }
 
-  void declare(ValueIndex value, std::string_view value_info) {
-    const std::string_view type = only_part(value_info, value_field::type);
-    if (!type.empty()) graph_.set_declared(value, literal_of<Part::type>(type));
+  struct ValueInfo {
+    std::string_view name;
+    std::string_view type;
+  };
+
+  [[gnu::noinline, gnu::flatten]] static ValueInfo value_info_of(std::string_view encoded) {
+    ValueInfo info;
+    for (Message message = message_of(encoded); message.next();) {
+      switch (message.tag_and_type()) {
+        case value_field::name: info.name = take_view(message); break;
+        case value_field::type: take_only_part(message, info.type); break;
+        default: message.skip();
+      }
+    }
+    return info;
+  }
+
+  void declare(ValueIndex value, const ValueInfo& info) {
+    if (!info.type.empty()) graph_.set_declared(value, literal_of<Part::type>(info.type));
   }
 
   [[gnu::noinline]] void read_graph(std::string_view encoded, BlockIndex block, Scope* outer) {
     sources_.resize(graph_.block_count());
     sources_[position_of(block)] = encoded;
     std::vector<std::string_view> nodes, inputs, outputs, value_infos, initializers, sparse_initializers;
+    nodes.reserve(usual_count);
     for (Message message = message_of(encoded); message.next();) {
       switch (message.tag_and_type()) {
         case graph_field::node: nodes.push_back(take_view(message)); break;
@@ -170,10 +191,14 @@ class GraphReader {
     if (scope.depth > max_block_depth) raise("subgraphs nest past the limit of " + std::to_string(max_block_depth));
     if (block == BlockIndex::main) graph_.reserve(nodes.size(), expected);
     const std::size_t first_input = graph_.value_count();
-    for (const std::string_view input : inputs) declare(define(scope, field_of(input, value_field::name)), input);
+    for (const std::string_view input : inputs) {
+      const ValueInfo info = value_info_of(input);
+      declare(define(scope, info.name), info);
+    }
     const auto add_weight = [&](std::string_view name, Literal literal) {
-      const ValueIndex known = find_local(scope, name);
-      if (known == ValueIndex::none) return graph_.set_constant(define(scope, name), literal);
+      const auto fresh = static_cast<std::uint32_t>(graph_.value_count());
+      const ValueIndex known{scope.names.insert(name, fresh, name_of_value())};
+      if (known == ValueIndex{fresh}) return graph_.set_constant(graph_.add_value(borrowed, name, block), literal);
       const bool is_default = inputs_override_ && position_of(known) < first_input + inputs.size();
       if (!is_default) graph_.set_constant(known, literal);
     };
@@ -191,13 +216,15 @@ class GraphReader {
     }
     read_nodes(scope, nodes);
     for (const std::string_view value_info : value_infos) {
-      const ValueIndex value = find_local(scope, field_of(value_info, value_field::name));
-      if (value != ValueIndex::none && position_of(value) >= scope.first_node_output) declare(value, value_info);
+      const ValueInfo info = value_info_of(value_info);
+      const ValueIndex value = find_local(scope, info.name);
+      if (value != ValueIndex::none && position_of(value) >= scope.first_node_output) declare(value, info);
     }
     for (const std::string_view output : outputs) {
-      const ValueIndex value = use(scope, field_of(output, value_field::name));
+      const ValueInfo info = value_info_of(output);
+      const ValueIndex value = use(scope, info.name);
       graph_.mark_output(value, block);
-      if (graph_.block_of(value) == block && position_of(value) >= scope.first_node_output) declare(value, output);
+      if (graph_.block_of(value) == block && position_of(value) >= scope.first_node_output) declare(value, info);
     }
   }
 
@@ -236,8 +263,7 @@ class GraphReader {
   }
 
   [[gnu::flatten]] void read_node(Scope& scope, std::string_view encoded) {
-    scope.inputs.clear();
-    scope.outputs.clear();
+    scope.operands.clear();
     scope.output_names.clear();
     scope.attributes.clear();
     std::string_view name, type, domain, overload;
@@ -245,7 +271,7 @@ class GraphReader {
       switch (message.tag_and_type()) {
         case node_field::input: {
           const std::string_view input = take_view(message);
-          scope.inputs.push_back(input.empty() ? ValueIndex::none : use(scope, input));
+          scope.operands.push_back(input.empty() ? ValueIndex::none : use(scope, input));
           break;
         }
         case node_field::output: scope.output_names.push_back(take_view(message)); break;
@@ -257,13 +283,18 @@ class GraphReader {
         default: message.skip();
       }
     }
+    const std::size_t input_count = scope.operands.size();
     for (const std::string_view output : scope.output_names) {
       if (!output.empty() && !scope.undefined.empty()) define(scope, output);
-      scope.outputs.push_back(output.empty() ? ValueIndex::none : ValueIndex{scope.next_node_output++});
+      scope.latest = output.empty() ? ValueIndex::none : ValueIndex{scope.next_node_output++};
+      scope.operands.push_back(scope.latest);
     }
     if (!scope.undefined.empty()) scope.undefined = scope.undefined.subspan(1);
     if (node_sources != nullptr) node_sources->push_back(encoded);
-    graph_.add_node(borrowed, {op_of(domain, type, overload), scope.inputs, scope.outputs, scope.attributes, name},
+    const bool is_plain = domain.empty() && overload.empty() && functions_.empty();
+    const Op op = is_plain ? Op{type, own_version_} : op_of(domain, type, overload);
+    const std::span<const ValueIndex> operands = scope.operands;
+    graph_.add_node(borrowed, {op, operands.first(input_count), operands.subspan(input_count), scope.attributes, name},
                     {scope.block});
   }
 
@@ -336,6 +367,7 @@ class GraphReader {
   std::map<std::string, Lengths> functions_;
   std::vector<std::string_view> sources_;
   std::map<std::string_view, i64> opsets_;
+  i64 own_version_ = 0;  // Of the default domain.
   bool inputs_override_ = false;
   std::string op_name_;
   std::vector<i64> integers_;

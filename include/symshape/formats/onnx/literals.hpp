@@ -122,9 +122,16 @@ inline Tensor read_sparse_tensor(std::string_view encoded) {
 
 /// A name is one opaque symbol. An empty one, `?` and a negative number are what exporters write for no name.
 inline Dim read_dimension(std::string_view encoded) {
-  const std::string_view name = field_of(encoded, type_field::dim_param);
+  std::string_view name;
+  i64 size = -1;
+  for (Message message = message_of(encoded); message.next();) {
+    switch (message.tag_and_type()) {
+      case type_field::dim_param: name = take_view(message); break;
+      case type_field::dim_value: size = message.get_int64(); break;
+      default: message.skip();
+    }
+  }
   if (!name.empty() && name != "?") return copied_symbol(name, false);
-  const i64 size = integer_of(encoded, type_field::dim_value, -1);
   return size >= 0 ? Dim(size) : unnamed_size();
 }
 

@@ -13,6 +13,12 @@ namespace symshape::onnx::detail {
 /// Thrown by a reader that meets a second part. The message is then read again from `merged`.
 struct MessageInParts {};
 
+/// Takes a field that holds one message. `part` has a null `data()` until then.
+inline void take_only_part(Message& message, std::string_view& part) {
+  if (part.data() != nullptr) throw MessageInParts();
+  part = take_view(message);
+}
+
 /// A field that holds one message; with a null `data()` where there is none.
 inline std::string_view only_part(std::string_view encoded, std::uint32_t field) {
   std::string_view found;

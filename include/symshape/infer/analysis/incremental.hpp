@@ -19,7 +19,7 @@ namespace symshape::detail::analysis {
 inline bool is_same_tensor(const Tensor& a, const Tensor& b) {
   const auto has_more = [](const Tensor& one) {
     return one.is_sequence() || one.progression() != nullptr || one.extremes() != nullptr || one.either() != nullptr ||
-           mask_of(one).tally != nullptr;
+           mask_of(one).tally() != nullptr;
   };
   if (has_more(a) || has_more(b)) return false;
   return a.dtype() == b.dtype() && a.has_rank() == b.has_rank() && a.shape() == b.shape() &&
@@ -44,9 +44,9 @@ class SymbolSet {
       if (element.is_known()) add(element.claim());
       add(element.denominator());
     }
-    if (const Mask mask = mask_of(tensor); mask.tally != nullptr) {
-      add(mask.tally->count);
-      for (const Dim& size : mask.tally->triangles) add(size);
+    if (const Mask mask = mask_of(tensor); mask.tally() != nullptr) {
+      add(mask.tally()->count);
+      for (const Dim& size : mask.tally()->triangles) add(size);
     }
     if (const Either* const either = tensor.either()) {
       add(either->condition);

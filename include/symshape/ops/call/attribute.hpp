@@ -8,6 +8,7 @@
 #include <variant>
 
 #include <symshape/ops/call/ids.hpp>
+#include <symshape/ops/call/same_name.hpp>
 #include <symshape/tensor/tensor.hpp>
 
 namespace symshape {
@@ -53,7 +54,7 @@ namespace detail {
 /// Null where there is none of that name.
 inline const Attribute* find_attribute(std::span<const Attribute> attributes, std::string_view name) {
   for (const Attribute& attribute : attributes) {
-    if (attribute.name == name) return &attribute;
+    if (is_same_name(attribute.name, name)) return &attribute;
   }
   return nullptr;
 }

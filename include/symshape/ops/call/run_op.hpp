@@ -19,16 +19,16 @@ inline bool comes_from_an_input(const OpCall& call, const Dim& dim) {
   return false;
 }
 
-/// Simplifies the sizes that the op has built, and keeps invalid ones out of the result.
-inline void tidy_shape(OpCall& call, Tensor& output) {
-  if (output.rank() > max_rank) {
-    call.lose("the rank passes the limit of " + std::to_string(max_rank));
-    output = Tensor(output.dtype());
-  }
-  if (call.has_input(0) && output.shares_shape_with(call.input(0))) return;
+SYMSHAPE_COLD inline void drop_rank(OpCall& call, Tensor& output) {
+  call.lose("the rank passes the limit of " + std::to_string(max_rank));
+  output = Tensor(output.dtype());
+}
+
+/// Simplifies the sizes that the op has built, from this axis on, and keeps invalid ones out of the result.
+[[gnu::noinline]] inline void tidy_sizes(OpCall& call, Tensor& output, std::size_t first) {
   Dims tidied;
   const Shape& shape = output.shape();
-  for (std::size_t axis = 0; axis < shape.rank(); ++axis) {
+  for (std::size_t axis = first; axis < shape.rank(); ++axis) {
     const Dim& dim = shape[axis];
     if (is_constant(dim)) {
       if (scale_of(dim) < 0) call.context().fail(fault::result_size_is_negative, dim, 0, static_cast<i64>(axis));
@@ -43,11 +43,40 @@ inline void tidy_shape(OpCall& call, Tensor& output) {
   if (!tidied.empty()) output = output.reshaped(std::move(tidied)).with_presence(output.presence());
 }
 
-inline bool varies(const Element& element) {
+inline void tidy_shape(OpCall& call, Tensor& output) {
+  const Shape& shape = output.shape();
+  if (shape.rank() > max_rank) return drop_rank(call, output);
+  if (call.has_input(0) && output.shares_shape_with(call.input(0))) return;
+  for (const Dim& dim : shape) {
+    if (is_constant(dim) ? scale_of(dim) < 0 : node_of(dim)->kind != Kind::symbol)
+      return tidy_sizes(call, output, static_cast<std::size_t>(&dim - shape.begin()));
+  }
+}
+
+/// Whether one of the elements has a symbol.
+[[gnu::noinline]] inline bool varies(const Tensor& tensor) {
   bool has_symbol = false;
-  for_each_operand(element.claim(),
-                   [&has_symbol](const Dim& operand) { has_symbol = has_symbol || !is_constant(operand); });
+  for (const Element& element : tensor.elements()) {
+    for_each_operand(element.claim(),
+                     [&has_symbol](const Dim& operand) { has_symbol = has_symbol || !is_constant(operand); });
+    if (has_symbol) break;
+  }
   return has_symbol;
+}
+
+SYMSHAPE_COLD inline void record_clash(OpCall& call, Context::Mark before) {
+  Context& context = call.context();
+  call.findings().clashes.push_back({call.node().index, describe_error(context.error()), context.error()});
+  context.rollback(before);
+  for (Tensor& output : call.node().outputs) output = Tensor(output.dtype());
+}
+
+/// For an output without a rank, of an op that gave no reason.
+SYMSHAPE_COLD inline void explain_rank(const OpCall& call, const Tensor& output) {
+  for (const Tensor* input : call.node().inputs) {
+    if (input != nullptr && !has_form(*input)) return;
+  }
+  if (output.presence() == Presence::required) call.lose("the rank of an output is not known");
 }
 
 /// Fills in the call's outputs. A refuted need is added to the clashes, and leaves only their element types.
@@ -67,30 +96,21 @@ inline void run_op(const OpFunction& function, OpCall& call) {
   for (Tensor& output : node.outputs) {
     if (!context.failed()) tidy_shape(call, output);
   }
-  if (context.failed()) {
-    findings.clashes.push_back({node.index, describe_error(context.error()), context.error()});
-    context.rollback(mark);
-    for (Tensor& output : node.outputs) output = Tensor(output.dtype());
-  }
+  if (context.failed()) record_clash(call, mark);
   bool reads_data = false;
   bool reads_named_data = false;  // A scalar input is data although its element has a symbol.
-  bool knows_inputs = true;
   for (const Tensor* input : node.inputs) {
-    reads_data = reads_data || (input != nullptr && input->is_data());
-    reads_named_data = reads_named_data ||
-                       (input != nullptr && input->is_data() && input->has_elements() && input->knows_every_element());
-    knows_inputs = knows_inputs && (input == nullptr || has_form(*input));
+    if (input == nullptr || !input->is_data()) continue;
+    reads_data = true;
+    if (input->has_elements() && input->knows_every_element()) reads_named_data = true;
   }
   for (Tensor& output : node.outputs) {
-    const bool may_be_named_data = reads_named_data || output.is_data();
-    output.set_is_data((reads_data || (node.inputs.empty() && !output.has_elements()) || output.is_data()) &&
-                       !output.knows_every_element());
-    if (may_be_named_data && std::any_of(output.elements().begin(), output.elements().end(), varies))
-      output.set_is_data(true);
-    const bool is_unexplained = findings.losses.size() + findings.clashes.size() == reported;
-    if (is_unexplained && knows_inputs && !has_form(output) && output.presence() == Presence::required) {
-      call.lose("the rank of an output is not known");
+    if (!output.has_elements()) {
+      output.set_is_data(reads_data || node.inputs.empty() || output.is_data());
+    } else if (reads_data || output.is_data()) {
+      output.set_is_data(!output.knows_every_element() || ((reads_named_data || output.is_data()) && varies(output)));
     }
+    if (!has_form(output) && findings.losses.size() + findings.clashes.size() == reported) explain_rank(call, output);
   }
 }
 

@@ -75,8 +75,9 @@ class Reader {
   }
   /// The slots of the operands, in the definition's order.
   [[gnu::noinline]] Reader& operands(std::vector<std::size_t> slots) {
-    slots_ = std::move(slots);
-    for (const std::size_t slot : slots_) listed_.push_back(node.has_input(slot) ? node.node().inputs[slot] : nullptr);
+    listed_.reset(new Listed{std::move(slots)});
+    for (const std::size_t slot : listed_->slots)
+      listed_->operands.push_back(node.has_input(slot) ? node.node().inputs[slot] : nullptr);
     return *this;
   }
   /// The operands are the items of the sequence that is the first input. Stops where those are not known.
@@ -85,10 +86,10 @@ class Reader {
       node.lose("the members of a list are not known", 0);
       OpCall::stop();
     }
-    items_.assign(node.input(0).items().begin(), node.input(0).items().end());
-    if (items_.empty()) node.reject("the list is empty");
-    for (Tensor& item : items_) listed_.push_back(&item);
-    slots_.resize(items_.size());
+    const std::span<const Tensor> all = node.input(0).items();
+    if (all.empty()) node.reject("the list is empty");
+    listed_.reset(new Listed{std::vector<std::size_t>(all.size()), {}, {all.begin(), all.end()}});
+    for (Tensor& item : listed_->items) listed_->operands.push_back(&item);
     return *this;
   }
   /// The format, not the definition, decides the element type of all results.
@@ -143,6 +144,20 @@ class Reader {
   }
 
  private:
+  /// The operands of a row that lists them.
+  struct Listed {
+    std::vector<std::size_t> slots;
+    std::vector<Tensor*> operands = {};
+    std::vector<Tensor> items = {};
+  };
+  struct DeleteListed {
+    [[gnu::noinline]] void operator()(Listed* listed) const { delete listed; }
+  };
+
+  [[nodiscard]] bool has_slots() const { return listed_ != nullptr && !listed_->slots.empty(); }
+  /// Whether the definition does not say all that the node does.
+  [[nodiscard]] bool is_opaque() const { return has_only_shapes_ || (listed_ != nullptr && !listed_->items.empty()); }
+
   template <class List>
   [[nodiscard, gnu::noinline]] List list(std::string_view name) const {
     const Attribute::Integers stated = node.ints_attribute(name);
@@ -154,26 +169,27 @@ class Reader {
   [[gnu::noinline]] void set_type(std::size_t result, DType dtype) { node.node().outputs[result] = Tensor(dtype); }
 
   [[nodiscard, gnu::noinline]] OpCall with_operands() const {
-    OpCall::Node view = node.node();
-    view.inputs = slots_.empty() ? view.inputs.first(std::min(count_, view.inputs.size())) : std::span(listed_);
-    view.slots = slots_;
-    view.attributes = {};  // A definition has its parameters, and knows no attribute.
-    return {node.findings(), view};
+    const OpCall::Node& whole = node.node();
+    // A definition has its parameters, and knows no attribute.
+    if (has_slots())
+      return {node.findings(), {whole.op, listed_->operands, {}, whole.outputs, whole.index, whole.blocks, listed_->slots}};
+    const std::span<Tensor* const> first = whole.inputs.first(std::min(count_, whole.inputs.size()));
+    return {node.findings(), {whole.op, first, {}, whole.outputs, whole.index, whole.blocks}};
   }
 
   /// Returns whether an axis map is wanted and can be made.
   SYMSHAPE_COLD bool note_operands(const OpCall& call) {
-    for (std::size_t i = 0; i < call.input_count(); ++i) meaning_->slots.push_back(slots_.empty() ? i : slots_[i]);
+    for (std::size_t i = 0; i < call.input_count(); ++i) meaning_->slots.push_back(has_slots() ? listed_->slots[i] : i);
     return meaning_->judge && call.has_ranks() && call.output_count() != 0;
   }
   SYMSHAPE_COLD bool show(const char* kind, const void* definition) const {
-    if (meaning_->look && !has_only_shapes_ && items_.empty()) meaning_->look(kind, definition);
+    if (meaning_->look && !is_opaque()) meaning_->look(kind, definition);
     return meaning_->look != nullptr;
   }
   SYMSHAPE_COLD void note_map(AxisMapper&& mapper) {
     if (is_counting()) return counts({mapper.work, mapper.steps});
     AxisMap& map = meaning_->axes.emplace(std::move(mapper).finish());
-    if (!has_only_shapes_ && items_.empty()) return;
+    if (!is_opaque()) return;
     map.inputs.clear();
     map.outputs.clear();
   }
@@ -201,11 +217,11 @@ class Reader {
     [[maybe_unused]] const bool wants_map = note_operands(call);
     if (show(&kind_of<Op>, &op)) return;
     if constexpr (requires { op.describe(call); }) {
-      if (!is_counting() && !has_only_shapes_ && items_.empty()) meaning_->operation = op.describe(call);
+      if (!is_counting() && !is_opaque()) meaning_->operation = op.describe(call);
     }
     if (is_per_example_ && wants_map && !is_counting()) return note_examples(call);
     if constexpr (requires { op.map_lists(call); }) {
-      if (meaning_->wants_lists && !has_only_shapes_ && items_.empty()) meaning_->axes = op.map_lists(call);
+      if (meaning_->wants_lists && !is_opaque()) meaning_->axes = op.map_lists(call);
     }
     if constexpr (requires(AxisMapper & mapper) { op.map_axes(mapper); }) {
       if (!wants_map) return;
@@ -217,9 +233,7 @@ class Reader {
 
   Meaning* meaning_;
   std::size_t count_ = SIZE_MAX;
-  std::vector<std::size_t> slots_;
-  std::vector<Tensor*> listed_;
-  std::vector<Tensor> items_;
+  std::unique_ptr<Listed, DeleteListed> listed_;
   Work work_ = Work::unknown;
   bool is_type_stated_ = false;
   bool has_only_shapes_ = false;
