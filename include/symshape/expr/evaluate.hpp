@@ -10,7 +10,7 @@ namespace symshape {
 namespace detail {
 
 /// Keeps the first failure, and gives a value with which the evaluation can go on.
-constexpr i128 failed(Defect& defect, Defect cause) {
+constexpr i64 failed(Defect& defect, Defect cause) {
   if (defect == Defect::none) defect = cause;
   return 1;
 }
@@ -20,21 +20,38 @@ constexpr i128 failed(Defect& defect, Defect cause) {
   return fits_i64(a) && fits_i64(b) && fits_i64(a * b / 4) ? a * b : failed(defect, Defect::overflow);
 }
 
-[[gnu::always_inline]] constexpr i128 wide_product(i128 a, i128 b, Defect& defect) {
+[[gnu::always_inline]] constexpr i128 checked_product(i128 a, i128 b, Defect& defect) {
   i64 product = 0;
   const bool is_short = static_cast<i64>(a) == a && static_cast<i64>(b) == b &&
                         !mul_overflows(static_cast<i64>(a), static_cast<i64>(b), product);
   return is_short ? product : long_product(a, b, defect);
 }
 
-template <class Find>
-constexpr i128 evaluate_operation(const Node& node, Find& find, Defect& defect);
+[[gnu::always_inline]] constexpr i128 checked_sum(i128 a, i128 b, Defect& /*defect*/) { return a + b; }
+[[gnu::always_inline]] constexpr i128 checked_quotient(i128 a, i128 b, Defect& /*defect*/) { return wide_quotient(a, b); }
+[[gnu::always_inline]] constexpr i128 remainder_of(i128 a, i128 b) { return a - wide_quotient(a, b) * b; }
 
-/// Sums are kept in 128 bits, so that the constant that the normal form moves into a numerator cannot overflow.
+// The same in 64 bits.
+[[gnu::always_inline]] constexpr i64 checked_product(i64 a, i64 b, Defect& defect) {
+  i64 product = 0;
+  return mul_overflows(a, b, product) ? failed(defect, Defect::overflow) : product;
+}
+[[gnu::always_inline]] constexpr i64 checked_sum(i64 a, i64 b, Defect& defect) {
+  i64 sum = 0;
+  return add_overflows(a, b, sum) ? failed(defect, Defect::overflow) : sum;
+}
+[[gnu::always_inline]] constexpr i64 checked_quotient(i64 a, i64 b, Defect& defect) {
+  return b == -1 ? checked_product(a, b, defect) : floor_quotient(a, b);
+}
+[[gnu::always_inline]] constexpr i64 remainder_of(i64 a, i64 b) { return floor_remainder(a, b); }
+
+template <class Number, class Find>
+constexpr Number evaluate_operation(const Node& node, Find& find, Defect& defect);
+
 /// `find(const Node&)` gives a symbol's value as a `const i64*`, or null, and that of any node that it `stands_for`.
 /// Most operands are numbers or symbols, and take no call.
-template <class Find>
-[[gnu::always_inline]] constexpr i128 evaluate_wide(const Dim& dim, Find& find, Defect& defect) {
+template <class Number, class Find>
+[[gnu::always_inline]] constexpr Number evaluate_term(const Dim& dim, Find& find, Defect& defect) {
   if (node_of(dim) == nullptr) return scale_of(dim);
   const Node& node = *node_of(dim);
   bool is_given = node.kind == Kind::symbol;
@@ -42,26 +59,28 @@ template <class Find>
     is_given = is_given || (node.kind != Kind::invalid && find.stands_for(node));
   }
   const i64* const given = is_given ? find(node) : nullptr;
-  const i128 value = given != nullptr ? *given : evaluate_operation(node, find, defect);
-  return scale_of(dim) == 1 ? value : wide_product(value, scale_of(dim), defect);
+  const Number value = given != nullptr ? *given : evaluate_operation<Number>(node, find, defect);
+  return scale_of(dim) == 1 ? value : checked_product(value, Number{scale_of(dim)}, defect);
 }
 
-template <class Find>
-constexpr i128 evaluate_operation(const Node& node, Find& find, Defect& defect) {
+template <class Number, class Find>
+constexpr Number evaluate_operation(const Node& node, Find& find, Defect& defect) {
   const Kind kind = node.kind;
   if (kind == Kind::invalid || kind == Kind::symbol)
     return failed(defect, kind == Kind::invalid ? node.defect : Defect::unbound);
   const Dim* part = node.operands.begin();
-  i128 value = evaluate_wide(*part, find, defect);
-  for (const Dim* const end = node.operands.end(); ++part != end;) {
-    const i128 operand = evaluate_wide(*part, find, defect);
+  const Dim* const end = part + node.operands.size();
+  auto value = evaluate_term<Number>(*part, find, defect);
+  while (++part != end) {
+    const auto operand = evaluate_term<Number>(*part, find, defect);
     if (kind == Kind::add) {
-      value += operand;
+      value = checked_sum(value, operand, defect);
     } else if (kind == Kind::mul) {
-      value = wide_product(value, operand, defect);
+      value = checked_product(value, operand, defect);
     } else if (kind == Kind::floor_div || kind == Kind::mod) {
-      const i128 quotient = operand == 0 ? failed(defect, Defect::zero_divisor) : wide_quotient(value, operand);
-      value = kind == Kind::mod && operand != 0 ? value - quotient * operand : quotient;
+      value = operand == 0         ? failed(defect, Defect::zero_divisor)
+              : kind == Kind::mod ? remainder_of(value, operand)
+                                  : checked_quotient(value, operand, defect);
     } else if (kind == Kind::broadcast) {
       value = value == 1 ? operand : operand == 1 || operand == value ? value : failed(defect, Defect::bad_broadcast);
     } else if ((operand < value) == (kind == Kind::min)) {
@@ -76,12 +95,19 @@ struct Evaluation {
   Defect defect = Defect::none;
 };
 
+/// Sums are kept in 128 bits, so that the constant that the normal form moves into a numerator cannot overflow. A
+/// `find` that `keeps_to_64_bits` is faster, and gets an overflow there.
 template <class Find>
 constexpr Evaluation evaluate_with(const Dim& dim, Find&& find) {
   Defect defect = Defect::none;
-  const i128 value = evaluate_wide(dim, find, defect);
-  if (defect == Defect::none && !fits_i64(value)) defect = Defect::overflow;
-  return {defect == Defect::none ? static_cast<i64>(value) : 0, defect};
+  if constexpr (requires { find.keeps_to_64_bits; }) {
+    const i64 value = evaluate_term<i64>(dim, find, defect);
+    return {defect == Defect::none ? value : 0, defect};
+  } else {
+    const i128 value = evaluate_term<i128>(dim, find, defect);
+    if (defect == Defect::none && !fits_i64(value)) defect = Defect::overflow;
+    return {defect == Defect::none ? static_cast<i64>(value) : 0, defect};
+  }
 }
 
 }  // namespace detail

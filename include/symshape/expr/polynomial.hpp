@@ -38,21 +38,28 @@ constexpr Dim add_scaled(const Dim& a, const Dim& b, i64 factor) {
   if (scale_of(a) == 0 && factor == 1) return b;
   const Terms x(a);
   const Terms y(b);
-  Dims terms;
-  terms.reserve(x.count + y.count);
+  if (node_of(b) == nullptr && x.count == 2 && node_of(x.first[1]) == nullptr &&
+      static_cast<i128>(scale_of(b)) * factor + scale_of(x.first[1]) == 0)
+    return x.first[0];
+  Dims terms(x.count + y.count);
+  Dim* next = terms.begin();
   for (std::size_t i = 0, j = 0; i < x.count || j < y.count;) {
     const int order = i == x.count   ? 1
                       : j == y.count ? -1
                                      : compare_monomials(node_of(x.first[i]), node_of(y.first[j]));
     if (order < 0) {
-      terms.push_back(x.first[i++]);
+      *next++ = x.first[i++];
       continue;
     }
     const i128 scale = static_cast<i128>(scale_of(y.first[j])) * factor + (order == 0 ? scale_of(x.first[i++]) : 0);
     if (!fits_i64(scale)) return invalid(Defect::overflow);
-    if (scale != 0) terms.push_back(share(node_of(y.first[j]), static_cast<i64>(scale)));
+    if (scale != 0) {
+      *next = y.first[j];
+      term_of(*next++).scale = static_cast<i64>(scale);
+    }
     ++j;
   }
+  while (terms.end() != next) terms.pop_back();
   return from_terms(static_cast<Dims&&>(terms));
 }
 

@@ -10,11 +10,35 @@ constexpr std::size_t max_relevant_facts(const Budget& budget) {
   return __builtin_is_constant_evaluated() || budget.left > run_time_work / 2 ? 64 : 24;
 }
 
+inline constexpr std::size_t few_facts = 24;
+
+/// `relevant_facts` among a few, by their masks alone. Symbols that share a bit may bring in some more.
+constexpr Vector<std::size_t> facts_linked_by_masks(Facts& facts, u64 wanted) {
+  const Vector<Fact>& list = facts.list();
+  Vector<u64>& masks = derived_of(facts).masks;
+  masks.reserve(few_facts);
+  while (masks.size() < list.size()) masks.push_back(symbol_mask_of(list[masks.size()].claim));
+  Vector<std::size_t> found;
+  for (u64 reached = 0; wanted != reached;) {
+    const u64 before = reached;
+    reached = wanted;
+    for (std::size_t i = list.size(); i-- > 0;) {
+      if ((masks[i] & reached) == 0 || (masks[i] & before) != 0) continue;
+      if (found.empty()) found.reserve(list.size());
+      found.push_back(i);
+      wanted |= masks[i];
+    }
+  }
+  return found;
+}
+
 /// The positions of the facts that share symbols with the claim, directly or through others. The nearest come first.
 constexpr Vector<std::size_t> relevant_facts(Facts& facts, const Claim& claim, Budget& budget) {
-  Vector<std::size_t> found;
   const Vector<Fact>& list = facts.list();
-  if (list.empty()) return found;
+  if (list.empty()) return {};
+  if (!__builtin_is_constant_evaluated() && list.size() <= few_facts)
+    return facts_linked_by_masks(facts, symbol_mask_of(claim));
+  Vector<std::size_t> found;
   const std::size_t most = max_relevant_facts(budget);
   Table& mentions = derived_of(facts).mentions;
   while (mentions.facts_read < list.size()) {
@@ -107,7 +131,8 @@ constexpr bool proves(Facts& facts, const Claim& claim, Budget& budget) {
   Claim resolved;
   if (const Verdict evident = glance_resolved(facts, claim, resolved); evident != unknown) return evident == proved;
   return budget.left > 0 && !is_beyond_search(resolved) && budget.lend(budget.left / 4, [&](Budget& share) {
-    return is_impossible(facts, !resolved, relevant_facts(facts, resolved, share), share);
+    const Vector<std::size_t> relevant = relevant_facts(facts, resolved, share);
+    return Inquiry(facts, resolved, relevant).rules_out(false, share);
   });
 }
 
@@ -118,9 +143,10 @@ constexpr Verdict decide(Facts& facts, const Claim& claim, Budget budget = {}, b
   if (const Verdict evident = glance_resolved(facts, claim, resolved); evident != unknown) return evident;
   if (is_beyond_search(resolved)) return unknown;
   const Vector<std::size_t> relevant = relevant_facts(facts, resolved, budget);
-  const auto cannot_be_false = [&](Budget& share) { return is_impossible(facts, !resolved, relevant, share); };
+  Inquiry inquiry(facts, resolved, relevant);
+  const auto cannot_be_false = [&](Budget& share) { return inquiry.rules_out(false, share); };
   if (wants_proof && budget.lend(budget.left / 4 * 3, cannot_be_false)) return proved;
-  return wants_refutation && is_impossible(facts, resolved, relevant, budget) ? refuted : unknown;
+  return wants_refutation && inquiry.rules_out(true, budget) ? refuted : unknown;
 }
 
 /// Whether the facts are seen to contradict each other. Those that passed before are not searched from again.

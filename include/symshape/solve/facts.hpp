@@ -27,6 +27,7 @@ struct Derived {
   Table known;         // Bounds and congruences of expressions, and other claims by their hash.
   Table mentions;      // For each symbol, the facts that have it.
   Table replacements;  // Solved equalities.
+  Vector<u64> masks;   // Of the symbols of each fact, while there are few.
   Vector<Memo> memos;
   Vector<std::uint16_t> memo_slots;
   u64 sum_mask = 0;     // Covers the symbols of the sums in `known`.
@@ -75,6 +76,7 @@ class Facts {
     if (derived_ == nullptr) return;
     derived_->known.rollback(mark);
     derived_->mentions.rollback(mark);
+    if (derived_->masks.size() > mark) derived_->masks.resize(mark);
     derived_->replacements.rollback(mark);
     derived_->version_at_rollback = ++derived_->version;
     if (derived_->facts_checked > mark) derived_->facts_checked = mark;

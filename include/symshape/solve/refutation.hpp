@@ -50,22 +50,25 @@ class Refutation {
     for (const std::size_t fact : relevant) facts_.push_back(&facts.list()[fact].claim);
   }
 
-  constexpr bool run(Budget& budget) {
+  /// The search alone, which is all that the compiler can afford.
+  constexpr bool run(Budget& budget) { return search(goal_, budget) == Outcome::impossible; }
+
+  /// The goal is that the probe's claim has this truth value, which it does not have at the probe's first values.
+  constexpr bool run(Probe& probe, bool truth, Budget& budget) {
     constexpr i64 short_sweep = 800;
     constexpr i64 short_search = 4000;
     constexpr i64 long_sweep = 60'000;
     constexpr i64 short_walk = 12'000;
-    if (__builtin_is_constant_evaluated()) return search(goal_, budget) == Outcome::impossible;
-    Probe probe(derived_, goal_, facts_);
-    if (probe.succeeds_with_all_alike(true)) return false;
     Outcome outcome = try_values(short_sweep, budget);
     if (outcome == Outcome::undecided &&
-        (probe.succeeds_with_all_alike(false) || probe.succeeds_with_one_apart(has_several_symbols())))
+        (probe.finds_with_all_alike(truth) || probe.finds_with_one_apart(truth, has_several_symbols())))
       return false;
     if (outcome == Outcome::undecided)
       outcome = budget.lend(short_search, [this](Budget& share) { return search(goal_, share); });
     if (outcome == Outcome::undecided) outcome = try_values(long_sweep, budget);
     if (outcome != Outcome::undecided) return outcome == Outcome::impossible;
+    // A walk only spares the search after it, which must have more to spend than the one that failed.
+    if (budget.left < short_walk + short_search) return false;
     walk_.add(goal_);
     for (const Claim* fact : facts_) walk_.add(*fact);
     if (budget.lend(short_walk, [this](Budget& share) { return walk_.run(share); })) return false;
@@ -118,9 +121,34 @@ class Refutation {
   Walk walk_;
 };
 
+/// Asks which truth values a claim can have where the relevant facts hold. All three must outlive it.
+class Inquiry {
+ public:
+  constexpr Inquiry(Facts& facts, const Claim& claim, const Vector<std::size_t>& relevant)
+      : facts_(facts), claim_(claim), relevant_(relevant), probe_(facts, claim, relevant) {}
+
+  /// Whether it is proved that the claim never has this one.
+  constexpr bool rules_out(bool truth, Budget& budget) {
+    if (!__builtin_is_constant_evaluated() && probe_.finds_at_first(truth)) return false;
+    if (truth) return refutes(claim_, truth, budget);
+    return refutes(!claim_, truth, budget);
+  }
+
+ private:
+  [[gnu::noinline]] constexpr bool refutes(const Claim& goal, bool truth, Budget& budget) {
+    Refutation refutation(facts_, goal, relevant_);
+    return __builtin_is_constant_evaluated() ? refutation.run(budget) : refutation.run(probe_, truth, budget);
+  }
+
+  Facts& facts_;
+  const Claim& claim_;
+  const Vector<std::size_t>& relevant_;
+  Probe probe_;
+};
+
 /// Whether it is proved that no binding meets the goal and the relevant facts.
 constexpr bool is_impossible(Facts& facts, const Claim& goal, const Vector<std::size_t>& relevant, Budget& budget) {
-  return Refutation(facts, goal, relevant).run(budget);
+  return Inquiry(facts, goal, relevant).rules_out(true, budget);
 }
 
 }  // namespace symshape::detail

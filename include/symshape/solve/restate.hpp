@@ -48,6 +48,7 @@ class Restater {
     }
     if (Claim shorter; claim.relation == Relation::eq && cancel_factor(a, b, shorter)) return restate(shorter);
     if (claim.relation == Relation::divisible && (node_of(b) != nullptr || scale_of(b) == 0)) return claim;
+    if (claim.relation == Relation::ge && is(a, Kind::symbol) && node_of(b) == nullptr && scale_of(b) > 0) return claim;
     const Dim gap = claim.relation == Relation::divisible ? a % b : a - b;
     if (!has_room(gap)) return claim;
     switch (claim.relation) {
@@ -72,6 +73,13 @@ class Restater {
     bool is_modest = tree_size_of(gap) < short_expression;
     for (const Dim& term : Terms(gap)) is_modest = is_modest && magnitude(scale_of(term)) < i64_max;
     return is_modest || !(is_invalid(-1 - gap) || is_invalid(1 - gap) || is_invalid(gap - 1) || is_invalid(gap + 1));
+  }
+
+  static bool is_linear(const Dim& gap) {
+    for (const Dim& term : Terms(gap)) {
+      if (node_of(term) != nullptr && node_of(term)->kind != Kind::symbol) return false;
+    }
+    return true;
   }
 
   static void append(Claim& whole, Claim part) {
@@ -124,10 +132,11 @@ class Restater {
     const bool is_upper = relation == Relation::ge && affine.scale < 0;
     const i64 bound = is_upper ? range.high : range.low;
     Dim right = bound;
+    Dim left = affine.form;
     for (const Dim& term : Terms(affine.form)) {
       if (scale_of(term) < 0) right = right - term;
     }
-    const Dim left = affine.form + (right - bound);
+    if (node_of(right) != nullptr) left = left + (right - bound);
     if (bound == i64_min || bound == i64_max || is_invalid(left)) return {relation, gap, 0};
     if (relation == Relation::ge && node_of(right) != nullptr && bound == (is_upper ? -1 : 1)) {
       return {is_upper ? Relation::lt : Relation::gt, left, right - bound};
@@ -159,7 +168,7 @@ class Restater {
   Claim not_negative(const Dim& gap) {
     if (const Verdict evident = glance(facts_, ge(gap, 0)); evident != unknown) return truth(evident == proved);
     Claim plain = laid_out(Relation::ge, gap);
-    if (is_compound(plain) || !budget_.spend(u64{100} * tree_size_of(gap))) return plain;
+    if (is_compound(plain) || is_linear(gap) || !budget_.spend(u64{100} * tree_size_of(gap))) return plain;
     // The same bound with coprime coefficients.
     const Dim slack = gap / gcd(affine_of(gap).scale, 0);
     if (is_invalid(slack)) return plain;

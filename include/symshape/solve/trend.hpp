@@ -50,10 +50,15 @@ struct OneValue {
   constexpr const i64* operator()(const Node& /*variable*/) const { return &value; }
 };
 
+struct OneShortValue : OneValue {
+  static constexpr bool keeps_to_64_bits = true;
+};
+
 /// Of a Dim or a Claim, where every variable has the value.
 template <class Expression>
 constexpr Evaluation evaluate_at(const Expression& expression, i64 value) {
-  return evaluate_with(expression, OneValue{value});
+  const Evaluation result = evaluate_with(expression, OneShortValue{{value}});
+  return result.defect != Defect::overflow ? result : evaluate_with(expression, OneValue{value});
 }
 
 /// For every `n >= from`, `f(n + period) == f(n) + gain`, and `period*f(n) - gain*n` lies in `band`.

@@ -67,7 +67,14 @@ class Walk {
     return false;
   }
 
-  constexpr i64 value_of_symbol(const Node* symbol) { return symbols_[index_of(*symbol)].value; }
+  constexpr i64 value_of_symbol(const Node* symbol) { return *(*this)(*symbol); }
+  /// The same for an evaluation. Valid until the next call.
+  constexpr const i64* operator()(const Node& symbol) {
+    const std::size_t index = index_of(symbol);
+    return &symbols_[index].value;
+  }
+
+  static constexpr bool keeps_to_64_bits = true;
 
  private:
   struct Symbol {
@@ -102,11 +109,9 @@ class Walk {
 
   /// Counts the claims that are not true, and sets `chosen` to a random one of them.
   constexpr std::size_t count_broken(const Claim*& chosen, Budget& budget) {
-    i64 value = 0;
-    const auto find = [&](const Node& symbol) { return &(value = value_of_symbol(&symbol)); };
     std::size_t count = 0;
     for (const Claim* claim : claims_) {
-      if (evaluate_with(*claim, find).value != 1 && below(++count) == 0) chosen = claim;
+      if (evaluate_with(*claim, *this).value != 1 && below(++count) == 0) chosen = claim;
       const bool can_go_on = budget.spend(4 + unpaid_work_);
       unpaid_work_ = 0;
       if (!can_go_on) break;

@@ -50,8 +50,11 @@ class Element {
     constexpr auto limit = static_cast<double>(std::int64_t{1} << widest);
     if (!(std::fabs(value) < limit)) return {};
     if (value == 0) return rational(0);
-    int exponent = 0;
-    const auto bits = static_cast<std::int64_t>(std::ldexp(std::frexp(value, &exponent), 53));
+    // The value is `bits / 2^(53 - exponent)`. One that is not normal is far too small, and is left at the next test.
+    const auto stored = std::bit_cast<std::uint64_t>(value);
+    const int exponent = static_cast<int>(stored >> 52U & 0x7FFU) - 1022;
+    const auto digits = static_cast<std::int64_t>((stored & ((std::uint64_t{1} << 52U) - 1)) | std::uint64_t{1} << 52U);
+    const std::int64_t bits = value < 0 ? -digits : digits;
     const int shift = 53 - exponent - std::countr_zero(static_cast<std::uint64_t>(bits));
     if (shift <= 0) return rational(static_cast<std::int64_t>(value));
     if (shift > widest) return {};

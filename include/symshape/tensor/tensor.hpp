@@ -270,6 +270,18 @@ class Tensor {
     if (x.form_ < Form::counted || x.form_ > Form::complement) return {};
     return {x.contents_, x.form_ != Form::counted, x.form_ == Form::complement};
   }
+  /// The same type in a fixed shape. No size is negative.
+  friend Tensor with_sizes(const Tensor& type, std::span<const std::int64_t> sizes) {
+    Tensor result(type.dtype_);
+    if (sizes.size() <= 1) {
+      result.shape_ = sizes.empty() ? small_shape(0) : vector_shape(static_cast<std::size_t>(sizes[0]));
+      return result;
+    }
+    Dims dims(sizes.size());
+    for (std::size_t axis = 0; axis < sizes.size(); ++axis) dims[axis] = sizes[axis];
+    result.shape_ = detail::Shared::make<Shape>(std::move(dims));
+    return result;
+  }
   friend void set_mask(Tensor& x, const detail::Mask& mask) {
     x.contents_ = mask.shared_tally;
     x.form_ = mask.is_complement ? Form::complement : mask.is_binary ? Form::binary : Form::counted;

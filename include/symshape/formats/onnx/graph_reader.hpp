@@ -167,25 +167,36 @@ class GraphReader {
     if (!info.type.empty()) graph_.set_declared(value, literal_of<Part::type>(info.type));
   }
 
+  struct GraphParts {
+    std::vector<std::string_view> nodes, inputs, outputs, value_infos, initializers, sparse_initializers, metadata;
+  };
+
+  [[gnu::noinline, gnu::flatten]] static GraphParts parts_of(std::string_view graph) {
+    GraphParts parts;
+    for (Message message = message_of(graph); message.next();) {
+      std::vector<std::string_view>* list = nullptr;
+      switch (message.tag_and_type()) {
+        case graph_field::node: list = &parts.nodes; break;
+        case graph_field::input: list = &parts.inputs; break;
+        case graph_field::output: list = &parts.outputs; break;
+        case graph_field::value_info: list = &parts.value_infos; break;
+        case graph_field::initializer: list = &parts.initializers; break;
+        case graph_field::sparse_initializer: list = &parts.sparse_initializers; break;
+        case graph_field::metadata: list = &parts.metadata; break;
+        default: message.skip(); continue;
+      }
+      if (list->empty()) list->reserve(usual_count);
+      list->push_back(take_view(message));
+    }
+    return parts;
+  }
+
   [[gnu::noinline]] void read_graph(std::string_view encoded, BlockIndex block, Scope* outer) {
     sources_.resize(graph_.block_count());
     sources_[position_of(block)] = encoded;
-    std::vector<std::string_view> nodes, inputs, outputs, value_infos, initializers, sparse_initializers;
-    nodes.reserve(usual_count);
-    for (Message message = message_of(encoded); message.next();) {
-      switch (message.tag_and_type()) {
-        case graph_field::node: nodes.push_back(take_view(message)); break;
-        case graph_field::input: inputs.push_back(take_view(message)); break;
-        case graph_field::output: outputs.push_back(take_view(message)); break;
-        case graph_field::value_info: value_infos.push_back(take_view(message)); break;
-        case graph_field::initializer: initializers.push_back(take_view(message)); break;
-        case graph_field::sparse_initializer: sparse_initializers.push_back(take_view(message)); break;
-        case graph_field::metadata:
-          block == BlockIndex::main ? read_ranges(take_view(message), ranges) : message.skip();
-          break;
-        default: message.skip();
-      }
-    }
+    const auto [nodes, inputs, outputs, value_infos, initializers, sparse_initializers, metadata] = parts_of(encoded);
+    const std::size_t input_count = inputs.size();
+    for (std::size_t i = 0; block == BlockIndex::main && i < metadata.size(); ++i) read_ranges(metadata[i], ranges);
     const std::size_t expected = nodes.size() + nodes.size() / 8 + inputs.size() + initializers.size();
     Scope scope{block, outer, outer != nullptr ? outer->depth + 1 : 0, NameIndex(expected)};
     if (scope.depth > max_block_depth) raise("subgraphs nest past the limit of " + std::to_string(max_block_depth));
@@ -199,7 +210,7 @@ class GraphReader {
       const auto fresh = static_cast<std::uint32_t>(graph_.value_count());
       const ValueIndex known{scope.names.insert(name, fresh, name_of_value())};
       if (known == ValueIndex{fresh}) return graph_.set_constant(graph_.add_value(borrowed, name, block), literal);
-      const bool is_default = inputs_override_ && position_of(known) < first_input + inputs.size();
+      const bool is_default = inputs_override_ && position_of(known) < first_input + input_count;
       if (!is_default) graph_.set_constant(known, literal);
     };
     for (const std::string_view tensor : initializers) {

@@ -35,16 +35,30 @@ inline Elements listed_elements(std::string_view encoded, DType dtype) {
   return elements;
 }
 
-/// Reads one size, or a packed list of them.
-inline void take_sizes(Message& message, Dims& dims) {
-  const auto add = [&dims](i64 size) {
+/// The sizes of a stored tensor.
+class StoredSizes {
+ public:
+  /// Reads one size, or a packed list of them.
+  void take(Message& message) {
+    if (message.wire_type() == protozero::pbf_wire_type::varint) return add(message.get_int64());
+    for (const i64 size : message.get_packed_int64()) add(size);
+  }
+
+  [[nodiscard]] Tensor type(DType dtype) const { return with_sizes(Tensor(dtype), {sizes_, rank_}); }
+
+ private:
+  void add(i64 size) {
+    if (size < 0 || rank_ == max_rank) refuse(size);
+    sizes_[rank_++] = size;
+  }
+  [[noreturn]] SYMSHAPE_COLD static void refuse(i64 size) {
     if (size < 0) raise("a stored tensor has the negative size " + std::to_string(size));
-    if (dims.size() == max_rank) raise("a stored tensor's rank passes the limit of " + std::to_string(max_rank));
-    dims.push_back(size);
-  };
-  if (message.wire_type() == protozero::pbf_wire_type::varint) return add(message.get_int64());
-  for (const i64 size : message.get_packed_int64()) add(size);
-}
+    raise("a stored tensor's rank passes the limit of " + std::to_string(max_rank));
+  }
+
+  i64 sizes_[max_rank];
+  std::size_t rank_ = 0;
+};
 
 /// Where the elements are missing, the tensor is `is_unread`. One that cannot be followed, such as infinity, is data.
 inline Tensor with_read_elements(const Tensor& type, Elements elements) {
@@ -56,19 +70,19 @@ inline Tensor with_read_elements(const Tensor& type, Elements elements) {
 }
 
 inline Tensor read_tensor(std::string_view encoded) {
-  Dims dims;
+  StoredSizes sizes;
   DType dtype = DType::unknown;
   std::string_view raw;
   for (Message message = message_of(encoded); message.next();) {
     switch (message.tag_and_type()) {
       case tensor_field::dims:
-      case tensor_field::packed_dims: take_sizes(message, dims); break;
+      case tensor_field::packed_dims: sizes.take(message); break;
       case tensor_field::data_type: dtype = dtype_of(message.get_int64()); break;
       case tensor_field::raw_data: raw = take_view(message); break;
       default: message.skip();
     }
   }
-  Tensor tensor(dtype, std::move(dims));
+  Tensor tensor = sizes.type(dtype);
   const std::optional<std::size_t> count = tensor.small_count();
   if (!count || *count > most_tracked(dtype)) return tensor;
   if (*count == 0) return tensor.with_elements({});
@@ -87,16 +101,16 @@ inline Tensor read_tensor(std::string_view encoded) {
 }
 
 inline Tensor read_sparse_tensor(std::string_view encoded) {
-  Dims dims;
+  StoredSizes sizes;
   for (Message message = message_of(encoded); message.next();) {
     if (message.tag_and_type() == sparse_field::dims || message.tag_and_type() == sparse_field::packed_dims) {
-      take_sizes(message, dims);
+      sizes.take(message);
     } else {
       message.skip();
     }
   }
   const Tensor values = read_tensor(only_part(encoded, sparse_field::values));
-  Tensor type(values.dtype(), std::move(dims));
+  Tensor type = sizes.type(values.dtype());
   const std::optional<std::size_t> count = type.small_count();
   if (!count || *count > most_tracked(type.dtype())) return type;
   // Each value has either its position or all its coordinates.
