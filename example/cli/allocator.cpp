@@ -48,6 +48,7 @@ Header* allocated(std::size_t size) {
 [[gnu::noinline, gnu::used]] void* operator new(std::size_t size) {
   if (size > largest_recycled || free_blocks[units_of(size)] == nullptr) return new_block(size);
   Header*& list = free_blocks[units_of(size)];
+  __builtin_prefetch(list->next, 1);
   return std::exchange(list, list->next) + 1;
 }
 

@@ -24,18 +24,8 @@ constexpr Dim from_factors(Dims&& factors, i64 scale) {
   return product;
 }
 
-/// `a + factor * b`.
-constexpr Dim add_scaled(const Dim& a, const Dim& b, i64 factor) {
-  if (node_of(a) == node_of(b) && (node_of(a) == nullptr || node_of(a)->kind != Kind::add)) {
-    if (is_invalid(a)) return a;
-    const i128 scale = static_cast<i128>(scale_of(b)) * factor + scale_of(a);
-    if (!fits_i64(scale)) return invalid(Defect::overflow);
-    return share(node_of(a), static_cast<i64>(scale));
-  }
-  if (is_invalid(a)) return a;
-  if (is_invalid(b)) return b;
-  if (scale_of(b) == 0 || factor == 0) return a;
-  if (scale_of(a) == 0 && factor == 1) return b;
+/// `add_scaled` of two valid Dims, term by term.
+[[gnu::noinline]] constexpr Dim merge_terms(const Dim& a, const Dim& b, i64 factor) {
   const Terms x(a);
   const Terms y(b);
   if (node_of(b) == nullptr && x.count == 2 && node_of(x.first[1]) == nullptr &&
@@ -61,6 +51,21 @@ constexpr Dim add_scaled(const Dim& a, const Dim& b, i64 factor) {
   }
   while (terms.end() != next) terms.pop_back();
   return from_terms(static_cast<Dims&&>(terms));
+}
+
+/// `a + factor * b`.
+[[gnu::noinline]] constexpr Dim add_scaled(const Dim& a, const Dim& b, i64 factor) {
+  if (node_of(a) == node_of(b) && (node_of(a) == nullptr || node_of(a)->kind != Kind::add)) {
+    if (is_invalid(a)) return a;
+    const i128 scale = static_cast<i128>(scale_of(b)) * factor + scale_of(a);
+    if (!fits_i64(scale)) return invalid(Defect::overflow);
+    return share(node_of(a), static_cast<i64>(scale));
+  }
+  if (is_invalid(a)) return a;
+  if (is_invalid(b)) return b;
+  if (scale_of(b) == 0 || factor == 0) return a;
+  if (scale_of(a) == 0 && factor == 1) return b;
+  return merge_terms(a, b, factor);
 }
 
 constexpr Dim scaled(const Dim& dim, i64 factor) {

@@ -81,11 +81,9 @@ constexpr Congruence congruence_of(const Derived* derived, const Dim& dim) {
   return result.modulus == 1 ? residue_class(scale_of(dim), 0) : congruence_product(result, {0, scale_of(dim)});
 }
 
-/// Never empty. `derived` is null where there are no facts.
-constexpr Interval interval_of(const Derived* derived, const Dim& dim) {
-  if (node_of(dim) == nullptr || derived == nullptr || (node_of(dim)->symbol_mask & derived->known.symbol_mask) == 0) {
-    return bounds_of(dim);
-  }
+constexpr Interval interval_of(const Derived* derived, const Dim& dim);
+
+[[gnu::noinline]] constexpr Interval refined_interval(const Derived* derived, const Dim& dim) {
   const Node& node = *node_of(dim);
   Interval range = node.bounds;
   if (node.kind != Kind::symbol) {
@@ -103,6 +101,14 @@ constexpr Interval interval_of(const Derived* derived, const Dim& dim) {
   }
   if (range.low > range.high) return bounds_of(dim);
   return scale_of(dim) == 1 ? range : interval_scaled(range, scale_of(dim));
+}
+
+/// Never empty. `derived` is null where there are no facts.
+constexpr Interval interval_of(const Derived* derived, const Dim& dim) {
+  if (node_of(dim) == nullptr || derived == nullptr || (node_of(dim)->symbol_mask & derived->known.symbol_mask) == 0) {
+    return bounds_of(dim);
+  }
+  return refined_interval(derived, dim);
 }
 
 }  // namespace symshape::detail

@@ -30,7 +30,7 @@ struct Derived {
   Vector<u64> masks;   // Of the symbols of each fact, while there are few.
   Vector<Memo> memos;
   Vector<std::uint16_t> memo_slots;
-  u64 sum_mask = 0;     // Covers the symbols of the sums in `known`.
+  u64 sum_mask = 0;     // Covers the symbols of the sums in `known`, and of what is not 0.
   u64 linked_mask = 0;  // Covers the symbols that share a fact with another.
   u64 version = 1;
   u64 version_at_rollback = 1;

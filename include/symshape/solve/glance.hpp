@@ -68,7 +68,7 @@ struct Glance {
     // The difference says more only where terms cancel or a fact is about it.
     const u64 left = node_of(a) != nullptr ? node_of(a)->symbol_mask : 0;
     const u64 right = node_of(b) != nullptr ? node_of(b)->symbol_mask : 0;
-    const bool has_facts = derived != nullptr && ((left | right) & ~derived->known.symbol_mask) == 0;
+    const bool has_facts = derived != nullptr && ((left | right) & ~derived->sum_mask) == 0;
     if ((left & right) != 0 || has_facts) {
       const Dim gap = a - b;
       if (is_invalid(gap)) return unknown;

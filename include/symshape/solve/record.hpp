@@ -115,7 +115,9 @@ constexpr void record_nonzero(Derived& derived, const Dim& dim) {
   if (range.low == root.low) return record_form(derived, affine.form, {root.low + 1, i64_max}, {});
   if (range.high == root.low) return record_form(derived, affine.form, {i64_min, root.low - 1}, {});
   const Dim key = add_scaled(affine.form, root.low, -1);
-  if (!is_invalid(key)) derived.known.update(key).nonzero = true;
+  if (is_invalid(key)) return;
+  derived.known.update(key).nonzero = true;
+  derived.sum_mask |= node_of(key)->symbol_mask;
 }
 
 /// Where a sum is 0, what is left without a term is a multiple of that term's coefficient.
