@@ -17,7 +17,7 @@ struct alignas(std::max_align_t) Header {
   Header* next;
 };
 
-constexpr std::size_t largest_recycled = 1024;
+constexpr std::size_t largest_recycled = 4096;
 constexpr std::size_t units_per_chunk = 4096;
 
 std::array<Header*, largest_recycled / sizeof(Header) + 1> free_blocks;

@@ -28,15 +28,15 @@ class Vector {
     for (const T& item : listed_items) *target++ = item;
   }
   /// A copy has items of its own, and a move leaves the source empty.
-  [[gnu::noinline]] constexpr Vector(const Vector& other) : Vector(other.size_) {
-    for (std::uint32_t i = 0; i < size_; ++i) items_[i] = other.items_[i];
+  constexpr Vector(const Vector& other) {
+    if (other.size_ != 0) copy(other);
   }
   constexpr Vector(Vector&& other) noexcept : items_(other.items_), size_(other.size_), capacity_(other.capacity_) {
     other.items_ = nullptr;
     other.size_ = other.capacity_ = 0;
   }
-  [[gnu::noinline]] constexpr Vector& operator=(const Vector& other) {
-    if (this != &other) *this = Vector(other);
+  constexpr Vector& operator=(const Vector& other) {
+    if (this != &other && (size_ != 0 || other.size_ != 0)) copy(other);
     return *this;
   }
   constexpr Vector& operator=(Vector&& other) noexcept {
@@ -127,6 +127,13 @@ class Vector {
  private:
   // Inlined, this and the other loops would swell a program and the time to compile it.
   [[gnu::noinline]] static constexpr void destroy(T* items) { delete[] items; }
+
+  // The old items go last, since `other` may live inside one of them.
+  [[gnu::noinline]] constexpr void copy(const Vector& other) {
+    Vector made(other.size_);
+    for (std::uint32_t i = 0; i < made.size_; ++i) made.items_[i] = other.items_[i];
+    *this = static_cast<Vector&&>(made);
+  }
 
   T* items_ = nullptr;
   std::uint32_t size_ = 0;

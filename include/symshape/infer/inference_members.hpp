@@ -58,11 +58,13 @@ SYMSHAPE_CORE void Inference::simplify_results() {
     return is_shorter && is_valid(simple) && (symbols_.covers(simple) || !symbols_.covers(dim)) ? simple : dim;
   };
   detail::Table answers;
+  const Shape* unchanged = nullptr;  // Neighbours often share a shape.
   for (std::uint32_t i = 0; i < tensors_.size(); ++i) {
     if (graph_->producer(ValueIndex{i}) == NodeIndex::none) continue;
     Tensor& tensor = tensors_[i];
     if (tensor.either() != nullptr) tensor = detail::decided(context(), tensor);
     const Shape& shape = tensor.shape();
+    if (&shape == unchanged) continue;
     Dims dims;
     for (const Dim& dim : shape) {
       if (detail::node_of(dim) == nullptr || detail::node_of(dim)->depth == 1) continue;
@@ -76,7 +78,10 @@ SYMSHAPE_CORE void Inference::simplify_results() {
       if (dims.empty()) dims = shape.dims();
       dims[static_cast<std::size_t>(&dim - shape.begin())] = answer->value;
     }
-    if (dims.empty()) continue;
+    if (dims.empty()) {
+      unchanged = &shape;
+      continue;
+    }
     const bool is_data = tensor.is_data();
     tensor = tensor.reshaped(std::move(dims)).with_presence(tensor.presence());
     tensor.set_is_data(is_data);

@@ -48,7 +48,10 @@ class Restater {
     }
     if (Claim shorter; claim.relation == Relation::eq && cancel_factor(a, b, shorter)) return restate(shorter);
     if (claim.relation == Relation::divisible && (node_of(b) != nullptr || scale_of(b) == 0)) return claim;
-    if (claim.relation == Relation::ge && is(a, Kind::symbol) && node_of(b) == nullptr && scale_of(b) > 0) return claim;
+    if (Claim bound; is_bound_of_symbol(claim, bound)) {
+      const Verdict evident = bound == claim ? unknown : glance(facts_, bound);
+      return evident != unknown ? truth(evident == proved) : bound;
+    }
     const Dim gap = claim.relation == Relation::divisible ? a % b : a - b;
     if (!has_room(gap)) return claim;
     switch (claim.relation) {
@@ -73,6 +76,30 @@ class Restater {
     bool is_modest = tree_size_of(gap) < short_expression;
     for (const Dim& term : Terms(gap)) is_modest = is_modest && magnitude(scale_of(term)) < i64_max;
     return is_modest || !(is_invalid(-1 - gap) || is_invalid(1 - gap) || is_invalid(gap - 1) || is_invalid(gap + 1));
+  }
+
+  /// The most common claim, such as `2*((H + 31)//32) < 100`, is solved without building an expression.
+  static bool is_bound_of_symbol(const Claim& claim, Claim& bound) {
+    constexpr u64 modest = u64{1} << 60U;
+    if (claim.relation < Relation::lt || claim.relation > Relation::ge || node_of(claim.right) != nullptr) return false;
+    Interval range = interval_sum(allowed_gap(claim.relation), bounds_of(claim.right));
+    for (const Dim* rest = &claim.left; magnitude(range.low == i64_min ? range.high : range.low) < modest;) {
+      if (Terms(*rest).count > (constant_term(*rest) != 0 ? 2U : 1U)) return false;
+      const Affine affine = affine_of(*rest);
+      const Node& node = *node_of(affine.form);
+      range = range_of_form(affine, range);
+      const i64 end = range.low == i64_min ? range.high : range.low;
+      if (node.kind == Kind::symbol && magnitude(end) < modest) {
+        const Relation upper = end == node.bounds.low ? Relation::eq : Relation::le;
+        bound = {range.low == i64_min ? upper : Relation::ge, affine.form, end};
+        return true;
+      }
+      const i64 divisor = constant_divisor(&node, Kind::floor_div);
+      if (divisor == 0 || magnitude(end) >= modest / magnitude(divisor)) return false;
+      range = interval_sum(interval_scaled(range, divisor), {0, divisor - 1});
+      rest = &node.operands[0];
+    }
+    return false;
   }
 
   static bool is_linear(const Dim& gap) {
@@ -149,6 +176,7 @@ class Restater {
   Claim by_sides(Relation relation, const Dim& gap, const Dim& upward, const Dim& downward) {
     Claim plain = laid_out(relation, gap);
     if (is_compound(plain)) return plain;
+    if (relation == Relation::eq && is_linear(gap) && glance(facts_, ge(gap, 0)) == unknown && glance(facts_, le(gap, 0)) == unknown) return plain;
     Claim sides(relation == Relation::eq ? Relation::all : Relation::any, {});
     append(sides, not_negative(upward));
     append(sides, not_negative(downward));

@@ -8,7 +8,7 @@
 #include <variant>
 
 #include <symshape/ops/call/ids.hpp>
-#include <symshape/ops/call/same_name.hpp>
+#include <symshape/ops/call/name_index.hpp>
 #include <symshape/tensor/tensor.hpp>
 
 namespace symshape {

@@ -5,8 +5,8 @@
 #include <map>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
+#include <vector>
 
 #include <symshape/ops/call/op_call.hpp>
 
@@ -37,18 +37,30 @@ class OpTable {
 
   /// The op's function, or null for an unknown op.
   [[nodiscard]] const OpFunction* find(std::string_view name) const {
-    const auto found = index_.find(name);
-    return found != index_.end() ? found->second : nullptr;
+    if (listed_.empty()) return nullptr;
+    const std::uint32_t number = index_.find(name, NameOf{listed_});
+    return number != detail::NameIndex::missing ? &listed_[number]->second : nullptr;
   }
 
   /// All the ops, sorted by name.
   [[nodiscard]] const Entries& entries() const { return entries_; }
 
  private:
-  void index(const Entries::value_type& entry) { index_.emplace(entry.first, &entry.second); }
+  using Listed = std::vector<const Entries::value_type*>;
+  struct NameOf {
+    const Listed& listed;
+    std::string_view operator()(std::uint32_t number) const { return listed[number]->first; }
+  };
+
+  void index(const Entries::value_type& entry) {
+    if (listed_.empty()) index_ = detail::NameIndex();  // The table may have been moved from.
+    const auto fresh = static_cast<std::uint32_t>(listed_.size());
+    if (index_.insert(entry.first, fresh, NameOf{listed_}) == fresh) listed_.push_back(&entry);
+  }
 
   Entries entries_;
-  std::unordered_map<std::string_view, const OpFunction*> index_;  // Into `entries_`, whose search is much slower.
+  Listed listed_;
+  detail::NameIndex index_;  // Searching `entries_` is much slower.
 };
 
 }  // namespace symshape
