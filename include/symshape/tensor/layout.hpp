@@ -40,11 +40,14 @@ inline std::optional<Extremes> extremes_of(const Tensor& x) {
     if (bounds_of(range->step).low >= 0) return Extremes{first, last};
     if (bounds_of(range->step).high <= 0) return Extremes{last, first};
   }
-  std::optional<Extremes> found;
+  if (x.elements().empty()) return std::nullopt;
+  Extremes found;
   for (const Element& element : x.elements()) {
     if (!element.is_integer()) return std::nullopt;
     const Dim& value = element.integer();
-    found = found ? Extremes{min(found->least, value), max(found->greatest, value)} : Extremes{value, value};
+    if (&element == x.elements().data()) found.least = found.greatest = value;
+    found.least = min(found.least, value);
+    found.greatest = max(found.greatest, value);
   }
   return found;
 }
