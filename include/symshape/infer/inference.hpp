@@ -141,7 +141,7 @@ class Inference final : private detail::BlockRunner {
   void set_scalar(const InputSymbol& scalar);
   void catch_up();
   void simplify_results();
-  [[nodiscard]] Vector<Fact> reduced(const Vector<Fact>& claims) const;
+  [[nodiscard]] Facts given_by_options() const;
   void infer_node(NodeIndex node);
   void pass_on_deferred(NodeIndex node, Vector<Fact>& claims, bool added_needs);
   void trace_unread(NodeIndex node, std::size_t earlier_losses);

@@ -15,20 +15,25 @@ SYMSHAPE_CORE Vector<Requirement> Inference::constraints() const {
   };
   for (const Requirement& requirement : findings_.context.requirements()) add(requirement);
   for (const Requirement& requirement : findings_.guarded_requirements) add(requirement);
-  return reduced(needs);
+  if (needs.empty()) return {};
+  Facts given = given_by_options();
+  for (const Fact& fact : findings_.assumptions) {
+    if (fact.origin.fault == &detail::wildcard_has_no_zero_beside_it && symbols_.covers(fact.claim))
+      given.add(detail::Restater(given).restate(fact.claim));
+  }
+  return minimal_requirements(needs, given);
 }
 
 SYMSHAPE_CORE Vector<Fact> Inference::assumptions() const {
   Vector<Fact> assumed;
   for (const Fact& fact : findings_.assumptions) assumed.push_back(fact);
-  return reduced(assumed);
+  return assumed.empty() ? assumed : minimal_requirements(assumed, given_by_options());
 }
 
-SYMSHAPE_CORE Vector<Fact> Inference::reduced(const Vector<Fact>& claims) const {
-  if (claims.empty()) return {};
+SYMSHAPE_CORE Facts Inference::given_by_options() const {
   Facts given;
   for (const Claim& fact : given_) detail::shared_solver().learn(given, fact, {});
-  return minimal_requirements(claims, given);
+  return given;
 }
 
 SYMSHAPE_CORE void Inference::catch_up() {
@@ -49,9 +54,9 @@ SYMSHAPE_CORE void Inference::catch_up() {
   }
 }
 
-// A later need can shorten an earlier size: `min(seq, 512)` is `seq` once `seq <= 512` is required.
+// A later need or assumption can shorten an earlier size: `min(seq, 512)` is `seq` once `seq <= 512` is required.
 SYMSHAPE_CORE void Inference::simplify_results() {
-  if (context().requirements().empty()) return;
+  if (context().requirements().empty() && findings_.assumptions.empty()) return;
   const auto shortened = [this](const Dim& dim) {
     Dim simple = context().simplify(dim);
     const bool is_shorter = is_constant(simple) || detail::tree_size_of(simple) < detail::node_of(dim)->tree_size;

@@ -49,6 +49,7 @@ struct Reshape {
   Values target;
   Zero zero = Zero::is_size;
   bool may_compute_wildcard = true;  // Or else a target that is no constant is a size.
+  bool infers_beside_zero = false;   // In an empty operand, -1 is then inferred from the sizes that are not 0.
 
   void infer(OpCall& call) const {
     const Tensor& x = call.input(0);
@@ -91,6 +92,14 @@ struct Reshape {
     if (!call.findings().may_assume && zero != Zero::copies && x.has_rank() && sizes.contains(-1) &&
         !std::all_of(sizes.begin(), sizes.end(), is_positive_or_open)) {
       sizes[sizes.index_of(-1)] = inferred_beside_zeros(call, sizes);
+      return call.set_output(0, x.reshaped(std::move(sizes)));
+    }
+    if (infers_beside_zero && x.has_rank() && std::count(sizes.begin(), sizes.end(), -1) == 1 &&
+        !assume_no_zero(call, sizes)) {
+      const Dim have = product_without_zeros(x.shape().dims());
+      const Dim want = product_without_zeros(sizes);
+      call.need(divisible(have, want), fault::reshape_count_not_multiple);
+      sizes[sizes.index_of(-1)] = have / want;
       return call.set_output(0, x.reshaped(std::move(sizes)));
     }
     call.set_output(0, x.reshaped(x.has_rank() ? reshape_to(call.context(), x.shape(), std::move(sizes)) : sizes));
@@ -175,12 +184,26 @@ struct Reshape {
     return call.try_assume(has_elements, assumption::reshape_target_is_not_zero);
   }
 
+  /// Of the sizes beside a -1. False where one is 0.
+  static bool assume_no_zero(OpCall& call, const Dims& sizes) {
+    bool has_none = true;
+    for (std::size_t i = 0; i < sizes.size(); ++i) {
+      if (sizes[i] == -1 || call.context().holds(ge(sizes[i], 1))) continue;
+      call.need(ge(sizes[i], 0), fault::reshape_target_is_negative, as_axis(i));
+      if (!call.shape(0).dims().contains(sizes[i]))
+        need_unless_empty(call, ge(sizes[i], 1), call.shape(0).dims(), fault::reshape_infers_beside_zero, as_axis(i));
+      has_none = has_none && call.assume(ge(sizes[i], 1), wildcard_has_no_zero_beside_it);
+    }
+    return has_none;
+  }
+
+  static Dim product_without_zeros(const Dims& sizes) {
+    Dim product = 1;
+    for (const Dim& size : sizes) product = product * max(size, 1);
+    return product;
+  }
+
   SYMSHAPE_COLD void infer_empty(OpCall& call) const {
-    const auto product_without_zeros = [](const Dims& sizes) {
-      Dim product = 1;
-      for (const Dim& size : sizes) product = product * max(size, 1);
-      return product;
-    };
     Dims sizes = target.integers(call);
     const std::size_t at = sizes.index_of(-1);
     if (at < sizes.size()) sizes[at] = product_without_zeros(call.shape(0).dims()) / product_without_zeros(sizes);

@@ -161,11 +161,12 @@ class Minimiser {
     }
     if (symbols.empty()) return;
     Facts all;
+    for (std::size_t i = 0; i < base_; ++i) all.add(facts_.list()[i].claim);
     for (const Requirement& requirement : requirements) all.add(requirement.claim);
     for (const Dim& symbol : symbols) {
       const Table::Entry* const entry = solve_facts(all).known.find(node_of(symbol));
-      if (entry != nullptr && entry->bounds.high < bounds_under(facts_, symbol).high)
-        admit(le(symbol, entry->bounds.high), requirements[entry->fact].origin);
+      if (entry != nullptr && entry->fact >= base_ && entry->bounds.high < bounds_under(facts_, symbol).high)
+        admit(le(symbol, entry->bounds.high), requirements[entry->fact - base_].origin);
     }
   }
 

@@ -48,21 +48,31 @@ def fault_in(session, inputs, expected):
         return f"it fails: {error}"
 
 
-def is_specified(model, inputs):
-    """The values in a block cannot be fetched, so there the runtime is made to refuse the parts that do not fit."""
+def specified_values(model, inputs):
+    """Every value of a run, or None if ONNX forbids it. The values in a block cannot be fetched, so there the runtime is
+    made to refuse the parts that do not fit."""
     try:
         arrays = runtime.run(runtime.open_session(with_strict_concats(model)), inputs)
     except Exception as error:
         if "strict_concat" not in str(error):
             raise
-        return False
-    return is_allowed(model, arrays)
+        return None
+    return arrays if is_allowed(model, arrays) else None
 
 
-def leaves_memory_unwritten(model, inputs):
-    """Over no steps, onnxruntime's recurrent layers return whatever their buffers held."""
-    arrays = runtime.run(runtime.open_session(model), inputs)
-    return any(node.op_type in ("RNN", "GRU", "LSTM") and not len(arrays[node.input[0]]) for node in model.graph.node)
+def unwritten_outputs(model, arrays):
+    """Their positions. Over no steps, onnxruntime's recurrent layers return whatever their buffers held."""
+    tainted = set()
+    for node in model.graph.node:
+        is_source = node.op_type in ("RNN", "GRU", "LSTM") and not len(arrays[node.input[0]])
+        has_blocks = any(attribute.HasField("g") for attribute in node.attribute)
+        if is_source or tainted.intersection(node.input) or (tainted and has_blocks):
+            tainted.update(filter(None, node.output))
+    return {at for at, output in enumerate(model.graph.output) if output.name in tainted}
+
+
+def differing_outputs(session, inputs, expected):
+    return {at for at, pair in enumerate(zip(expected, session.run(None, inputs))) if not is_same(*pair)}
 
 
 def only_rounding_differs(command, source, result, answer, inputs, expected):
@@ -98,9 +108,11 @@ def check(command, verb, folder, seed):
     for binding, inputs, expected in runs:
         tally["runs"] += 1
         if fault := fault_in(session, inputs, expected) if session else refusal:
-            if not is_specified(onnx.load(source), inputs):
+            arrays = specified_values(onnx.load(source), inputs)
+            unwritten = unwritten_outputs(g.model, arrays) if arrays and fault == "the results differ" else set()
+            if arrays is None:
                 tally["runs outside the specification that differ"] += 1
-            elif fault == "the results differ" and leaves_memory_unwritten(onnx.load(source), inputs):
+            elif unwritten and differing_outputs(session, inputs, expected) <= unwritten:
                 tally["runs whose original gives unwritten memory"] += 1
             elif (
                 fault == "the results differ"

@@ -18,8 +18,6 @@ def node_is_allowed(op: str, inputs: list[Any], attributes: dict[str, Any]) -> b
         return len({tuple(size for axis, size in enumerate(x.shape) if axis != skipped) for x in parts}) == 1
     if op == "Resize":
         return len(inputs) < 4 or inputs[3].min() >= 0
-    if op == "Reshape":
-        return not (attributes.get("allowzero") and 0 in inputs[1] and -1 in inputs[1])
     return True
 
 

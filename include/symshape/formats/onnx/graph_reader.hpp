@@ -322,12 +322,15 @@ class GraphReader {
     }
   }
 
+  /// The attribute is built in its place, since copying one that was just written stalls the processor.
   [[gnu::noinline, gnu::flatten]] void read_attribute(Scope& scope, std::string_view encoded) {
-    integers_.clear();
-    reals_.clear();
-    texts_.clear();
-    std::string_view name, subgraph, reference;
-    std::optional<Attribute::Value> value;
+    Attribute& attribute = scope.attributes.emplace_back();
+    bool has_value = false;
+    const auto set = [&](auto value) {
+      attribute.value.emplace<decltype(value)>(value);
+      has_value = true;
+    };
+    std::string_view subgraph, reference;
     i64 kind = 0;
     std::uint32_t last_message = 0;
     const auto take_message = [&last_message](Message& message) {
@@ -336,14 +339,14 @@ class GraphReader {
     };
     for (Message message = message_of(encoded); message.next();) {
       switch (message.tag_and_type()) {
-        case attribute_field::name: name = take_view(message); break;
+        case attribute_field::name: attribute.name = take_view(message); break;
         case attribute_field::kind: kind = message.get_int64(); break;
-        case attribute_field::real: value = double{message.get_float()}; break;
-        case attribute_field::integer: value = message.get_int64(); break;
-        case attribute_field::text: value = take_view(message); break;
-        case attribute_field::tensor: value = stored_tensor(take_message(message)).literal; break;
-        case attribute_field::sparse_tensor: value = literal_of<Part::sparse_tensor>(take_message(message)); break;
-        case attribute_field::type: value = literal_of<Part::type>(take_message(message)); break;
+        case attribute_field::real: set(double{message.get_float()}); break;
+        case attribute_field::integer: set(message.get_int64()); break;
+        case attribute_field::text: set(take_view(message)); break;
+        case attribute_field::tensor: set(stored_tensor(take_message(message)).literal); break;
+        case attribute_field::sparse_tensor: set(literal_of<Part::sparse_tensor>(take_message(message))); break;
+        case attribute_field::type: set(literal_of<Part::type>(take_message(message))); break;
         case attribute_field::graph: subgraph = take_message(message); break;
         case attribute_field::reference: reference = take_view(message); break;
         case attribute_field::reals: reals_.push_back(message.get_float()); break;
@@ -358,17 +361,23 @@ class GraphReader {
         default: message.skip();
       }
     }
-    if (!integers_.empty()) value = graph_.keep(Attribute::Integers(integers_));
-    if (!reals_.empty()) value = graph_.keep(Attribute::Reals(reals_));
-    if (!texts_.empty()) value = graph_.keep(Attribute::Texts(texts_));
-    if (!reference.empty()) value = AttributeReference{reference};
+    const auto set_list = [&]<class Item>(std::vector<Item>& list) {
+      if (list.empty()) return;
+      set(graph_.keep(std::span<const Item>(list)));
+      list.clear();
+    };
+    set_list(integers_);
+    set_list(reals_);
+    set_list(texts_);
+    if (!reference.empty()) set(AttributeReference{reference});
     if (subgraph.data() != nullptr) {
       define_remaining_outputs(scope);
-      value = graph_.add_block();
-      read_graph(subgraph, std::get<BlockIndex>(*value), &scope);
+      set(graph_.add_block());
+      read_graph(subgraph, std::get<BlockIndex>(attribute.value), &scope);
     }
-    if (!value) value = empty_value(kind);
-    if (value) scope.attributes.push_back({name, *value});
+    if (has_value) return;
+    const std::optional<Attribute::Value> empty = empty_value(kind);
+    empty ? void(attribute.value = *empty) : scope.attributes.pop_back();
   }
 
   using Lengths = std::pair<std::size_t, std::size_t>;  // Of a domain and a type.

@@ -38,6 +38,9 @@ struct Clash {
 
 namespace detail {
 
+/// An assumption that ONNX's specification makes a requirement. The requirements are stated for where it holds.
+inline constexpr Fault wildcard_has_no_zero_beside_it{"reshape", "a target beside -1 is not 0"};
+
 /// How a node runs its blocks.
 struct BlockRuns {
   std::vector<BlockIndex> blocks = {};  // Of several, it takes one.

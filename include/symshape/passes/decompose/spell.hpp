@@ -334,18 +334,27 @@ inline bool has_neutral_nodes(const Graph& graph) {
   return false;
 }
 
-/// Replaces every neutral node of the main block and of the blocks inside it.
-inline void spell_out(Graph& graph, const OpTable& table, const Dialect& dialect,
-                      const InferenceOptions& options = {}) {
-  const OpTable all = with_neutral_ops(table);
-  Inference inference = infer_without_assumptions(graph, all, options);
-  Inferred analysis{inference};
+/// Calls `spell(NodeIndex, const Operation&)` for each neutral node, inside blocks too, and then removes that node.
+template <class Spell>
+void replace_neutral_nodes(Graph& graph, Spell spell) {
   std::vector<NodeIndex> nodes;
   list_nodes(graph, BlockIndex::main, nodes);
   for (const NodeIndex node : nodes) {
     if (!graph.op(node).name.starts_with(neutral::prefix)) continue;
     Operation operation = neutral::decode(graph.op(node).name, graph.attributes(node));
     operation.inputs.assign(graph.inputs(node).begin(), graph.inputs(node).end());
+    spell(node, operation);
+    graph.remove_node(node);
+  }
+}
+
+/// Replaces every neutral node of the main block and of the blocks inside it.
+inline void spell_out(Graph& graph, const OpTable& table, const Dialect& dialect,
+                      const InferenceOptions& options = {}) {
+  const OpTable all = with_neutral_ops(table);
+  Inference inference = infer_without_assumptions(graph, all, options);
+  Inferred analysis{inference};
+  replace_neutral_nodes(graph, [&](NodeIndex node, const Operation& operation) {
     const auto first_node = static_cast<std::uint32_t>(graph.node_count());
     const auto first_value = static_cast<std::uint32_t>(graph.value_count());
     Speller(&graph, dialect, analysis).spell(operation, graph.outputs(node), graph.place_before(node));
@@ -356,8 +365,7 @@ inline void spell_out(Graph& graph, const OpTable& table, const Dialect& dialect
     for (const ValueIndex result : graph.outputs(node)) {
       if (result != ValueIndex::none) declare(graph, result, inference[result]);
     }
-    graph.remove_node(node);
-  }
+  });
 }
 
 }  // namespace symshape::detail::decomposition

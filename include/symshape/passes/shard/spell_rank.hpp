@@ -40,17 +40,11 @@ class RankSpeller {
 
   SYMSHAPE_COLD SpelledRank run() && {
     drop_idle_sizes();
-    std::vector<NodeIndex> nodes;
-    list_nodes(graph_, BlockIndex::main, nodes);
-    for (const NodeIndex node : nodes) {
-      if (!graph_.op(node).name.starts_with(neutral::prefix)) continue;
-      Operation operation = neutral::decode(graph_.op(node).name, graph_.attributes(node));
-      operation.inputs.assign(graph_.inputs(node).begin(), graph_.inputs(node).end());
+    decomposition::replace_neutral_nodes(graph_, [this](NodeIndex node, const Operation& operation) {
       place_ = graph_.place_before(node);
       const ValueIndex result = graph_.outputs(node)[0];
       word_of(operation.name).family == Family::transfer ? spell_transfer(operation, result) : spell(operation, result);
-      graph_.remove_node(node);
-    }
+    });
     name_outputs();
     std::vector<WeightPart> weights = weight_parts();
     return {std::move(local_), std::move(weights)};

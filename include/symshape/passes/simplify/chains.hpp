@@ -147,6 +147,7 @@ SYMSHAPE_COLD inline Dims plainer_list(Editor& editor, const NodeForm& form, con
 /// both.
 SYMSHAPE_COLD inline bool open_backward_stops(Editor& editor, const NodeForm& form) {
   if (form.does != Does::slice || !form.stops.numbers) return false;
+  if (std::none_of(form.steps.begin(), form.steps.end(), [](i64 step) { return step < 0; })) return false;
   NodeForm plain = form;
   for (std::size_t i = 0; i < form.steps.size(); ++i) {
     Dim& stop = (*plain.stops.numbers)[i];

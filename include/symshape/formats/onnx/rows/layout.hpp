@@ -58,7 +58,8 @@ inline constexpr Row layout_rows[] = {
     {"Size", [](Reader& n) { n.is(ops::Sizes{ops::Sizes::Of::elements}); }},
     {"Reshape",
      [](Reader& n) {
-       n.is(Reshape{n.values(1, "shape"), n.flag("allowzero") ? Reshape::Zero::is_size : Reshape::Zero::copies});
+       const bool allows_zero = n.flag("allowzero");
+       n.is(Reshape{n.values(1, "shape"), allows_zero ? Reshape::Zero::is_size : Reshape::Zero::copies, true, allows_zero});
      }},
     {"Flatten", [](Reader& n) { n.is(FlattenToMatrix{n.integer("axis", 1)}); }},
     {"Squeeze", [](Reader& n) { n.is(Squeeze{n.optional(1, "axes")}); }},
