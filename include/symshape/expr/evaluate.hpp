@@ -28,7 +28,9 @@ constexpr i64 failed(Defect& defect, Defect cause) {
 }
 
 [[gnu::always_inline]] constexpr i128 checked_sum(i128 a, i128 b, Defect& /*defect*/) { return a + b; }
-[[gnu::always_inline]] constexpr i128 checked_quotient(i128 a, i128 b, Defect& /*defect*/) { return wide_quotient(a, b); }
+[[gnu::always_inline]] constexpr i128 checked_quotient(i128 a, i128 b, Defect& /*defect*/) {
+  return wide_quotient(a, b);
+}
 [[gnu::always_inline]] constexpr i128 remainder_of(i128 a, i128 b) { return a - wide_quotient(a, b) * b; }
 
 // The same in 64 bits.
@@ -78,7 +80,7 @@ constexpr Number evaluate_operation(const Node& node, Find& find, Defect& defect
     } else if (kind == Kind::mul) {
       value = checked_product(value, operand, defect);
     } else if (kind == Kind::floor_div || kind == Kind::mod) {
-      value = operand == 0         ? failed(defect, Defect::zero_divisor)
+      value = operand == 0        ? failed(defect, Defect::zero_divisor)
               : kind == Kind::mod ? remainder_of(value, operand)
                                   : checked_quotient(value, operand, defect);
     } else if (kind == Kind::broadcast) {

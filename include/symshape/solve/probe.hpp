@@ -32,8 +32,8 @@ class Probe {
 
   constexpr bool finds_with_one_apart(bool truth, bool has_several_symbols) {
     constexpr std::size_t most = 4;
-    constexpr i64 pairs[][2] = {{middling, 0}, {middling, 1}, {0, middling},  {1, middling},
-                                {1, 0},        {0, 1},        {middling, -1}, {middling, -middling}, {0, -1}, {0, -middling}};
+    constexpr i64 pairs[][2] = {{middling, 0}, {middling, 1},  {0, middling},         {1, middling}, {1, 0},
+                                {0, 1},        {middling, -1}, {middling, -middling}, {0, -1},       {0, -middling}};
     const Node* symbols[most] = {};
     std::size_t count = 0;
     for_each_operand(claim_, [&](const Dim& operand) {

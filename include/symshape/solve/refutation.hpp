@@ -4,6 +4,7 @@
 #include <symshape/solve/probe.hpp>
 #include <symshape/solve/search.hpp>
 #include <symshape/solve/sweep.hpp>
+#include <symshape/solve/take_apart.hpp>
 
 namespace symshape::detail {
 
@@ -136,6 +137,7 @@ class Inquiry {
 
  private:
   [[gnu::noinline]] constexpr bool refutes(const Claim& goal, bool truth, Budget& budget) {
+    if (!__builtin_is_constant_evaluated() && fails_when_taken_apart(read_facts(facts_), goal)) return true;
     Refutation refutation(facts_, goal, relevant_);
     return __builtin_is_constant_evaluated() ? refutation.run(budget) : refutation.run(probe_, truth, budget);
   }

@@ -176,7 +176,9 @@ class Restater {
   Claim by_sides(Relation relation, const Dim& gap, const Dim& upward, const Dim& downward) {
     Claim plain = laid_out(relation, gap);
     if (is_compound(plain)) return plain;
-    if (relation == Relation::eq && is_linear(gap) && glance(facts_, ge(gap, 0)) == unknown && glance(facts_, le(gap, 0)) == unknown) return plain;
+    if (relation == Relation::eq && is_linear(gap) && glance(facts_, ge(gap, 0)) == unknown &&
+        glance(facts_, le(gap, 0)) == unknown)
+      return plain;
     Claim sides(relation == Relation::eq ? Relation::all : Relation::any, {});
     append(sides, not_negative(upward));
     append(sides, not_negative(downward));

@@ -61,7 +61,8 @@ class Element {
     // Every small weight comes through here, so the denominators are made once.
     static const auto powers = [] {
       std::array<detail::Shared, widest + 1> made;
-      for (std::size_t i = 0; i < made.size(); ++i) made[i] = detail::Shared::make<Claim>(Relation::gt, std::int64_t{1} << i, 0);
+      for (std::size_t i = 0; i < made.size(); ++i)
+        made[i] = detail::Shared::make<Claim>(Relation::gt, std::int64_t{1} << i, 0);
       return made;
     }();
     Element element(bits >> (53 - exponent - shift), Form::rational);
@@ -91,7 +92,8 @@ class Element {
     if (a.form_ != b.form_ || a.has_recipe_ != b.has_recipe_) return false;
     if (a.has_recipe_ && *recipe_of(a) != *recipe_of(b)) return false;
     if (!a.is_known()) return true;
-    return a.value_ == b.value_ && (a.rest_ == b.rest_ || (!a.rest_.empty() && !b.rest_.empty() && a.rest() == b.rest()));
+    return a.value_ == b.value_ &&
+           (a.rest_ == b.rest_ || (!a.rest_.empty() && !b.rest_.empty() && a.rest() == b.rest()));
   }
 
  private:
@@ -122,7 +124,7 @@ class Element {
 
   [[nodiscard]] const Claim& rest() const { return has_recipe_ ? rest_.as<WithRecipe>() : rest_.as<Claim>(); }
 
-  Dim value_;                          // The integer, the numerator, or 0 or 1 for a constant claim.
+  Dim value_;            // The integer, the numerator, or 0 or 1 for a constant claim.
   detail::Shared rest_;  // Any other claim, or `denominator > 0`.
   Form form_ = Form::opaque;
   bool is_rounded_once_ = false;

@@ -52,8 +52,7 @@ inline void tie_masks(Tensor& x, bool marks_zeros, Tensor& result) {
 
 /// Notes that the elements which are not zero are as many as lie on and below a diagonal of so many matrices.
 inline void set_triangles(Tensor& result, Dims copies_rows_columns_offset, bool has_only_ones) {
-  set_mask(result, {Shared::make<Tally>(Tally{unnamed_size(), std::move(copies_rows_columns_offset)}),
-                    has_only_ones});
+  set_mask(result, {Shared::make<Tally>(Tally{unnamed_size(), std::move(copies_rows_columns_offset)}), has_only_ones});
 }
 
 /// `i >= j`, for a column and a row of consecutive integers, is a triangle. One of them may be a single number.

@@ -314,7 +314,8 @@ class Tensor {
   static const detail::Shared* shared_elements(const Element& only) {
     static const auto lists = [] {
       std::array<detail::Shared, shared_integers> made;
-      for (std::size_t i = 0; i < made.size(); ++i) made[i] = detail::Shared::make<Elements>(Elements{Dim(i) + least_shared_integer});
+      for (std::size_t i = 0; i < made.size(); ++i)
+        made[i] = detail::Shared::make<Elements>(Elements{Dim(i) + least_shared_integer});
       return made;
     }();
     if (!only.is_integer() || !is_constant(only.integer())) return nullptr;
@@ -433,13 +434,9 @@ inline const detail::Cut* Tensor::cut() const {
   return cut ? &*cut : nullptr;
 }
 
-inline Dim Tensor::length() const {
-  return is_sequence() ? contents_.as<Sequence>().length : unnamed_size();
-}
+inline Dim Tensor::length() const { return is_sequence() ? contents_.as<Sequence>().length : unnamed_size(); }
 
-inline Tensor Tensor::item() const {
-  return is_sequence() ? contents_.as<Sequence>().item : Tensor(dtype_);
-}
+inline Tensor Tensor::item() const { return is_sequence() ? contents_.as<Sequence>().item : Tensor(dtype_); }
 
 inline std::span<const Tensor> Tensor::items() const {
   if (!is_sequence()) return {};

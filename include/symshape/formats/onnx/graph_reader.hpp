@@ -47,7 +47,7 @@ class GraphReader {
     std::uint32_t next_node_output = 0;  // Outputs are numbered in the order of their nodes.
     bool is_sorted = true;
     std::span<const std::string_view> undefined = {};  // The nodes whose outputs are not defined yet.
-    ValueIndex latest = ValueIndex::none;  // An output of the last node, which the next is likely to read.
+    ValueIndex latest = ValueIndex::none;              // An output of the last node, which the next is likely to read.
     std::vector<std::string_view> output_names = {};
     std::vector<ValueIndex> operands = {};
     std::vector<Attribute> attributes = {};
@@ -65,7 +65,8 @@ class GraphReader {
   }
 
   /// The name is good until the next call.
-  [[gnu::noinline]] Op op_of(std::string_view domain, std::string_view type, std::string_view overload, bool is_defined = false) {
+  [[gnu::noinline]] Op op_of(std::string_view domain, std::string_view type, std::string_view overload,
+                             bool is_defined = false) {
     domain = own_domain(domain);
     // The default domain sorts first.
     const auto opset = domain.empty() ? opsets_.begin() : opsets_.find(domain);
@@ -130,7 +131,8 @@ class GraphReader {
   }
 
   ValueIndex use(Scope& innermost, std::string_view name) {
-    if (innermost.latest != ValueIndex::none && is_same_name(graph_.name(innermost.latest), name)) return innermost.latest;
+    if (innermost.latest != ValueIndex::none && is_same_name(graph_.name(innermost.latest), name))
+      return innermost.latest;
     for (Scope* scope = &innermost; scope != nullptr; scope = scope->outer) {
       ValueIndex value = find_local(*scope, name);
       if (value == ValueIndex::none && !scope->undefined.empty()) {

@@ -69,7 +69,8 @@ class NameIndex {
   /// Two words at a time, the last overlapping those before. `std::hash` would take a tenth of a file's reading.
   static std::uint32_t hash_of(std::string_view name) {
     const auto fold = [](u64 a, u64 b) {
-      __extension__ const auto product = static_cast<unsigned __int128>(a ^ 0xA0761D6478BD642FU) * (b ^ 0x9E3779B97F4A7C15U);
+      __extension__ const auto product =
+          static_cast<unsigned __int128>(a ^ 0xA0761D6478BD642FU) * (b ^ 0x9E3779B97F4A7C15U);
       return static_cast<u64>(product) ^ static_cast<u64>(product >> 64U);
     };
     const char* text = name.data();
@@ -81,7 +82,8 @@ class NameIndex {
     } else if (name.size() >= 4) {
       hash = fold(word_at<std::uint32_t>(text), word_at<std::uint32_t>(end - 4) << 8U | hash);
     } else if (!name.empty()) {
-      hash = fold(word_at<std::uint8_t>(text) << 8U | word_at<std::uint8_t>(end - 1), word_at<std::uint8_t>(text + name.size() / 2) << 8U | hash);
+      hash = fold(word_at<std::uint8_t>(text) << 8U | word_at<std::uint8_t>(end - 1),
+                  word_at<std::uint8_t>(text + name.size() / 2) << 8U | hash);
     }
     return static_cast<std::uint32_t>(hash * 0x9E3779B97F4A7C15U >> 32U);
   }

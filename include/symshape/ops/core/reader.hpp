@@ -172,7 +172,8 @@ class Reader {
     const OpCall::Node& whole = node.node();
     // A definition has its parameters, and knows no attribute.
     if (has_slots())
-      return {node.findings(), {whole.op, listed_->operands, {}, whole.outputs, whole.index, whole.blocks, listed_->slots}};
+      return {node.findings(),
+              {whole.op, listed_->operands, {}, whole.outputs, whole.index, whole.blocks, listed_->slots}};
     const std::span<Tensor* const> first = whole.inputs.first(std::min(count_, whole.inputs.size()));
     return {node.findings(), {whole.op, first, {}, whole.outputs, whole.index, whole.blocks}};
   }
