@@ -81,6 +81,9 @@ TEST_CASE("a float element is exact or unknown", "[infer]") {
   CHECK(ss::to_string(ss::Element::real(-3)) == "-3");
   CHECK(ss::to_string(ss::Element::real(1e-30)) == "?");
   CHECK(ss::to_string(ss::Element::real(1e30)) == "?");
+  CHECK(ss::to_string(ss::Element::real(-0.375)) == "(-3)/8");
+  CHECK(ss::to_string(ss::Element::real(0x1p-62)) == "1/4611686018427387904");
+  CHECK(ss::to_string(ss::Element::real(0x1p-1070)) == "?");
 }
 
 }  // namespace inference_test

@@ -61,8 +61,7 @@ class Element {
     // Every small weight comes through here, so the denominators are made once.
     static const auto powers = [] {
       std::array<detail::Shared, widest + 1> made;
-      for (std::size_t i = 0; i < made.size(); ++i)
-        made[i] = detail::Shared::make<Claim>(Relation::gt, std::int64_t{1} << i, 0);
+      for (std::size_t i = 0; i < made.size(); ++i) made[i] = detail::Shared::lasting(gt(std::int64_t{1} << i, 0));
       return made;
     }();
     Element element(bits >> (53 - exponent - shift), Form::rational);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 
 #include <symshape/expr/portability.hpp>
@@ -16,7 +17,7 @@ class Shared {
     if (box_ == nullptr) return;
     if (SYMSHAPE_HAS_ONE_THREAD) {
       ++box_->references;
-    } else {
+    } else if (box_->destroy != nullptr) {
       __atomic_add_fetch(&box_->references, 1, __ATOMIC_RELAXED);
     }
   }
@@ -34,6 +35,14 @@ class Shared {
     Shared made;
     made.box_ = new BoxOf<T>{{1, [](Box* box) { delete static_cast<BoxOf<T>*>(box); }},
                              T(std::forward<Arguments>(arguments)...)};
+    return made;
+  }
+
+  /// A value that is never freed, so that threads need not contend for its count.
+  template <class T>
+  static Shared lasting(T value) {
+    Shared made;
+    made.box_ = new BoxOf<T>{{SIZE_MAX / 2, nullptr}, std::move(value)};
     return made;
   }
 
@@ -57,10 +66,11 @@ class Shared {
   };
 
   static void release(Box* box) {
-    if (box != nullptr && (SYMSHAPE_HAS_ONE_THREAD ? --box->references == 0
-                                                   : __atomic_sub_fetch(&box->references, 1, __ATOMIC_ACQ_REL) == 0)) {
-      box->destroy(box);
-    }
+    if (box == nullptr) return;
+    const bool was_last = SYMSHAPE_HAS_ONE_THREAD ? --box->references == 0
+                                                  : box->destroy != nullptr &&
+                                                        __atomic_sub_fetch(&box->references, 1, __ATOMIC_ACQ_REL) == 0;
+    if (was_last) box->destroy(box);
   }
 
   Box* box_ = nullptr;

@@ -291,9 +291,9 @@ class Tensor {
   static constexpr std::size_t short_lengths = 9;
   static const detail::Shared& small_shape(std::size_t index) {
     static const auto shapes = [] {
-      std::array<detail::Shared, short_lengths + 1> made{detail::Shared::make<Shape>()};
+      std::array<detail::Shared, short_lengths + 1> made{detail::Shared::lasting(Shape())};
       for (std::size_t length = 0; length < short_lengths; ++length)
-        made[length + 1] = detail::Shared::make<Shape>(Dims(1, length));
+        made[length + 1] = detail::Shared::lasting<Shape>(Dims(1, length));
       return made;
     }();
     return shapes[index];
@@ -315,7 +315,7 @@ class Tensor {
     static const auto lists = [] {
       std::array<detail::Shared, shared_integers> made;
       for (std::size_t i = 0; i < made.size(); ++i)
-        made[i] = detail::Shared::make<Elements>(Elements{Dim(i) + least_shared_integer});
+        made[i] = detail::Shared::lasting(Elements{Dim(i) + least_shared_integer});
       return made;
     }();
     if (!only.is_integer() || !is_constant(only.integer())) return nullptr;

@@ -49,8 +49,8 @@ def fault_in(session, inputs, expected):
 
 
 def specified_values(model, inputs):
-    """Every value of a run, or None if ONNX forbids it. The values in a block cannot be fetched, so there the runtime is
-    made to refuse the parts that do not fit."""
+    """Every value of a run, or None if ONNX forbids it. The values in a block cannot be fetched, so there the runtime
+    is made to refuse the parts that do not fit."""
     try:
         arrays = runtime.run(runtime.open_session(with_strict_concats(model)), inputs)
     except Exception as error:
