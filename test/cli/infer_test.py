@@ -111,6 +111,10 @@ class Command(OnnxCase):
         self.assertEqual(json.loads(self.run_on(text, "--json").stdout)["assumptions"], ["C >= 1"])
         self.assertEqual(self.shapes(text, "--bind", "A=3", "--bind", "B=4", "--bind", "C=0")["y"], [3, 4])
 
+    def test_a_stated_zero_beside_a_wildcard_is_refused(self):
+        text = "g (float[A, B] x) => (y) <int64[2] target = {0, -1}> {y = Reshape<allowzero = 1>(x, target)}"
+        self.assertIn("beside a size of 0", self.run_on(text, status=1).stderr)
+
     def test_a_broken_requirement_names_the_node_and_the_nearest_sizes(self):
         said = self.run_on(SKIP_CONNECTION, "--bind", "H=7", "-o", self.folder / "out.onnx", status=1).stderr
         for part in ('node "join" (Concat) needs H % 2 == 0', "H = 6 or H = 8", 'input "x"', 'node "down"'):

@@ -94,7 +94,9 @@ struct Reshape {
       sizes[sizes.index_of(-1)] = inferred_beside_zeros(call, sizes);
       return call.set_output(0, x.reshaped(std::move(sizes)));
     }
-    if (infers_beside_zero && x.has_rank() && std::count(sizes.begin(), sizes.end(), -1) == 1 &&
+    // A 0 that is stated for an operand which need not be empty is refused as the model is loaded.
+    const bool states_zero = infers_beside_zero && sizes.contains(0) && !x.shape().dims().contains(0);
+    if (infers_beside_zero && x.has_rank() && !states_zero && std::count(sizes.begin(), sizes.end(), -1) == 1 &&
         !assume_no_zero(call, sizes)) {
       const Dim have = product_without_zeros(x.shape().dims());
       const Dim want = product_without_zeros(sizes);

@@ -1,4 +1,4 @@
-"""Pools whose window overhangs, and resizes of empty axes, against onnxruntime at every small size.
+"""Pools whose window overhangs, and resizes and reshapes of empty axes, against onnxruntime at every small size.
 
 With the sizes bound, the verdict and the shape must be the runtime's. So must the formulas, wherever what they assume
 holds.
@@ -25,6 +25,18 @@ OTHERS = [
     "s = Constant<value_floats=[1.0, 1.0, 0.5]>() y = Resize(x, , s)",
     "s = Shape(x) d = Constant<value_ints=[1, 1, 3]>() t = Div(s, d) y = Resize(x, , , t)",
 ]
+RESHAPES = [
+    f"{size} r = Constant<value_ints={rest}>() t = Concat<axis=0>(s, r) y = Reshape<allowzero=1>(x, t)"
+    for size, rest in itertools.product(
+        [
+            "s = Shape<end=1>(x)",
+            "s = Shape<start=2>(x)",
+            "h = Shape<start=2>(x) k = Constant<value_ints=[3]>() s = Div(h, k)",
+        ],
+        [[-1], [-1, 2]],
+    )
+]
+CASES = POOLS + OTHERS + RESHAPES
 BINDINGS = [{"N": n, "H": h} for n in (0, 1) for h in range(11)]
 
 
@@ -55,8 +67,8 @@ def check(command, case, path):
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        faults = [fault for case in POOLS + OTHERS for fault in check(sys.argv[1], case, Path(folder) / "case.onnx")]
-    print(*faults, f"{len(POOLS + OTHERS)} cases, {len(faults)} faults", sep="\n")
+        faults = [fault for case in CASES for fault in check(sys.argv[1], case, Path(folder) / "case.onnx")]
+    print(*faults, f"{len(CASES)} cases, {len(faults)} faults", sep="\n")
     return int(bool(faults))
 
 
