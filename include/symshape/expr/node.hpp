@@ -35,8 +35,7 @@ constexpr Dim make_node(Kind kind, Dims&& operands) {
     const Dim& operand = operands[i];
     const Node* const child = node_of(operand);
     hash = mix(hash * 31 + static_cast<u64>(scale_of(operand)), child != nullptr ? child->hash : 1);
-    const Interval bounds = bounds_of(operand);
-    node->bounds = i == 0 ? bounds : combined_bounds(kind, node->bounds, bounds);
+    node->bounds = i == 0 ? bounds_of(operand) : combined_bounds(kind, node->bounds, bounds_of(operand));
     tree_size += child != nullptr ? child->tree_size : 1;
     if (child == nullptr) continue;
     node->symbol_mask |= child->symbol_mask;

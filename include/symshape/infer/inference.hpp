@@ -152,6 +152,11 @@ class Inference final : private detail::BlockRunner {
   std::vector<Tensor> run_block(BlockIndex block, std::span<const Tensor> inputs) override;
   [[nodiscard]] std::vector<Tensor> declared_inputs(BlockIndex block) const override;
   [[nodiscard]] bool is_weary() const override { return visits_ > 4 * graph_->node_count() + 20'000; }
+  [[nodiscard]] bool is_stated(NodeIndex node, std::size_t slot) const override {
+    const ValueIndex input = graph_->inputs(node)[slot];
+    const NodeIndex producer = graph_->producer(input);
+    return producer != NodeIndex::none ? graph_->inputs(producer).empty() : !graph_->constant(input).empty();
+  }
 
   const Graph* graph_;
   const OpTable* table_;

@@ -27,7 +27,8 @@ SYMSHAPE_CORE Vector<Requirement> Inference::constraints() const {
 SYMSHAPE_CORE Vector<Fact> Inference::assumptions() const {
   Vector<Fact> assumed;
   for (const Fact& fact : findings_.assumptions) assumed.push_back(fact);
-  return assumed.empty() ? assumed : minimal_requirements(assumed, given_by_options());
+  if (assumed.empty()) return {};
+  return minimal_requirements(assumed, given_by_options());
 }
 
 SYMSHAPE_CORE Facts Inference::given_by_options() const {

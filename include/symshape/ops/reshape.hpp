@@ -94,9 +94,7 @@ struct Reshape {
       sizes[sizes.index_of(-1)] = inferred_beside_zeros(call, sizes);
       return call.set_output(0, x.reshaped(std::move(sizes)));
     }
-    // A 0 that is stated for an operand which need not be empty is refused as the model is loaded.
-    const bool states_zero = infers_beside_zero && sizes.contains(0) && !x.shape().dims().contains(0);
-    if (infers_beside_zero && x.has_rank() && !states_zero && std::count(sizes.begin(), sizes.end(), -1) == 1 &&
+    if (infers_beside_zero && x.has_rank() && std::count(sizes.begin(), sizes.end(), -1) == 1 &&
         !assume_no_zero(call, sizes)) {
       const Dim have = product_without_zeros(x.shape().dims());
       const Dim want = product_without_zeros(sizes);
@@ -115,11 +113,11 @@ struct Reshape {
   SYMSHAPE_COLD void need_target(OpCall& call, std::size_t axis) const {
     const Dim wanted = target[axis].integer();
     const Dim size = result_of(call).shape()[axis];
-    Claim fits = eq(wanted, -1) || eq(wanted, size);
-    if (zero != Zero::is_size && axis < call.shape(0).rank()) {
-      const Dim& copied = call.shape(0)[axis];
-      fits = eq(wanted, -1) || (ge(wanted, 1) && eq(wanted, size)) || (eq(wanted, 0) && eq(copied, size));
-    }
+    const bool has_source = zero != Zero::is_size && axis < call.shape(0).rank();
+    Claim is_size = eq(wanted, size);
+    if (has_source || zero == Zero::copies) is_size = ge(wanted, 1) && is_size;
+    Claim fits = eq(wanted, -1) || is_size;
+    if (has_source) fits = std::move(fits) || (eq(wanted, 0) && eq(call.shape(0)[axis], size));
     call.need(fits, fault::reshape_element_counts_differ, as_axis(axis));
   }
 

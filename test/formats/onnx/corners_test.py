@@ -30,6 +30,7 @@ RESHAPES = [
     for size, rest in itertools.product(
         [
             "s = Shape<end=1>(x)",
+            "h = Shape<start=2>(x) s = Sub(h, h)",
             "s = Shape<start=2>(x)",
             "h = Shape<start=2>(x) k = Constant<value_ints=[3]>() s = Div(h, k)",
         ],

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <symshape/formats/onnx/external.hpp>
-#include <symshape/formats/onnx/merge.hpp>
+#include <symshape/formats/onnx/graph_parts.hpp>
 #include <symshape/formats/onnx/ranges.hpp>
 #include <symshape/ir/traverse.hpp>
 
@@ -52,8 +52,6 @@ class GraphReader {
     std::vector<ValueIndex> operands = {};
     std::vector<Attribute> attributes = {};
   };
-
-  static constexpr std::size_t usual_count = 64;
 
   static std::string_view own_domain(std::string_view domain) { return domain == "ai.onnx" ? "" : domain; }
 
@@ -148,49 +146,8 @@ class GraphReader {
     raise("the value " + quoted(name) + " is used but never defined");
   }
 
-  struct ValueInfo {
-    std::string_view name;
-    std::string_view type;
-  };
-
-  [[gnu::noinline, gnu::flatten]] static ValueInfo value_info_of(std::string_view encoded) {
-    ValueInfo info;
-    for (Message message = message_of(encoded); message.next();) {
-      switch (message.tag_and_type()) {
-        case value_field::name: info.name = take_view(message); break;
-        case value_field::type: take_only_part(message, info.type); break;
-        default: message.skip();
-      }
-    }
-    return info;
-  }
-
   void declare(ValueIndex value, const ValueInfo& info) {
     if (!info.type.empty()) graph_.set_declared(value, literal_of<Part::type>(info.type));
-  }
-
-  struct GraphParts {
-    std::vector<std::string_view> nodes, inputs, outputs, value_infos, initializers, sparse_initializers, metadata;
-  };
-
-  [[gnu::noinline, gnu::flatten]] static GraphParts parts_of(std::string_view graph) {
-    GraphParts parts;
-    for (Message message = message_of(graph); message.next();) {
-      std::vector<std::string_view>* list = nullptr;
-      switch (message.tag_and_type()) {
-        case graph_field::node: list = &parts.nodes; break;
-        case graph_field::input: list = &parts.inputs; break;
-        case graph_field::output: list = &parts.outputs; break;
-        case graph_field::value_info: list = &parts.value_infos; break;
-        case graph_field::initializer: list = &parts.initializers; break;
-        case graph_field::sparse_initializer: list = &parts.sparse_initializers; break;
-        case graph_field::metadata: list = &parts.metadata; break;
-        default: message.skip(); continue;
-      }
-      if (list->empty()) list->reserve(usual_count);
-      list->push_back(take_view(message));
-    }
-    return parts;
   }
 
   [[gnu::noinline]] void read_graph(std::string_view encoded, BlockIndex block, Scope* outer) {

@@ -20,7 +20,7 @@ inline constexpr Fault result_size_is_negative{"result", "a size is negative"};
 
 namespace detail {
 
-/// Infers the blocks of control-flow ops.
+/// The graph around a node. It infers the blocks of control-flow ops.
 class BlockRunner {
  public:
   /// The block's outputs for these inputs, under the context's present facts.
@@ -29,6 +29,8 @@ class BlockRunner {
   [[nodiscard]] virtual std::vector<Tensor> declared_inputs(BlockIndex block) const = 0;
   /// Whether so much work has been repeated that loops should no longer be unrolled.
   [[nodiscard]] virtual bool is_weary() const = 0;
+  /// Whether an input that the node has is written in the graph, and not computed.
+  [[nodiscard]] virtual bool is_stated(NodeIndex node, std::size_t slot) const = 0;
 
  protected:
   ~BlockRunner() = default;

@@ -58,8 +58,11 @@ inline constexpr Row layout_rows[] = {
     {"Size", [](Reader& n) { n.is(ops::Sizes{ops::Sizes::Of::elements}); }},
     {"Reshape",
      [](Reader& n) {
-       const bool allows_zero = n.flag("allowzero");
-       n.is(Reshape{n.values(1, "shape"), allows_zero ? Reshape::Zero::is_size : Reshape::Zero::copies, true, allows_zero});
+       if (!n.flag("allowzero")) return n.is(Reshape{n.values(1, "shape"), Reshape::Zero::copies});
+       // onnxruntime refuses 0 beside -1 only where it sees them as it loads the model.
+       const OpCall::Node& node = n.node.node();
+       const bool is_stated = node.blocks != nullptr && n.node.has_input(1) && node.blocks->is_stated(node.index, 1);
+       n.is(Reshape{.target = n.values(1, "shape"), .infers_beside_zero = !is_stated});
      }},
     {"Flatten", [](Reader& n) { n.is(FlattenToMatrix{n.integer("axis", 1)}); }},
     {"Squeeze", [](Reader& n) { n.is(Squeeze{n.optional(1, "axes")}); }},
