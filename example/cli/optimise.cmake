@@ -7,7 +7,7 @@ function(symshape_optimise_command target)
     set(optimising -O1 -finline-functions -finline-small-functions -fpartial-inlining -fipa-sra -fstrict-aliasing
       -freorder-blocks-algorithm=stc -falign-functions -fipa-ra -foptimize-sibling-calls -fpeephole2 -fcaller-saves
       # Left alone, it spends its allowance for inlining on large functions, and leaves calls of the smallest.
-      --param=max-inline-insns-single=45 --param=inline-unit-growth=100 --param=early-inlining-insns=12
+      --param=max-inline-insns-single=30 --param=inline-unit-growth=100 --param=early-inlining-insns=10
       -Wno-maybe-uninitialized)  # At -O1 it warns falsely of std::optional.
   else()
     set(optimising -O2)
