@@ -96,6 +96,15 @@ class Simplify(Rewriting):
             n = Shape<end = 1>(x)  s = Concat<axis = 0>(n, rest)  r = Reshape<allowzero = 1>(x, s)  y = Shape(r)
         }""")
 
+    def test_a_target_that_would_not_load_as_a_constant_is_refused(self):
+        text = """g (float[0, 6] x) => (float[?, ?] y) <int64[1] rest = {-1}> {
+            n = Shape<end = 1>(x)  s = Concat<axis = 0>(n, rest)  y = Reshape<allowzero = 1>(x, s)
+        }"""
+        self.assertEqual(self.shapes(text)["y"], [0, 6])
+        done = self.run_on(text, "-o", self.folder / "out.onnx", verb="simplify", status=2)
+        self.assertIn("0 beside -1", done.stderr)
+        self.assertFalse((self.folder / "out.onnx").exists())
+
     def test_a_backward_slice_to_the_greatest_stop_still_loads(self):
         for stop in (2**63 - 1, 2**31 - 1):
             self.same(f"""g (float[4, 3] x) => (float[?, ?] y) <int64[1] four = {{4}}, int64[1] stop = {{{stop}}},

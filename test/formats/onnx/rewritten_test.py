@@ -100,6 +100,8 @@ def check(command, verb, folder, seed):
     flags = ["--json"] if verb == "simplify" else []
     done = subprocess.run([command, verb, source, "-o", result, *flags], capture_output=True, text=True)
     session, refusal = None, done.stderr or f"the command ended with {done.returncode}"
+    if done.returncode == 2 and "0 beside -1" in done.stderr:
+        return tally + Counter(["graphs refused for a target that ONNX forbids"]), ""
     if done.returncode == 0:
         try:
             session = runtime.session_of(result.read_bytes())

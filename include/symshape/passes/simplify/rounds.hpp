@@ -174,11 +174,19 @@ class Simplifier {
     editor.is_open[position_of(block)] = false;
   }
 
+  /// onnxruntime takes 0 beside -1 in a computed target, but loads no model that has them in a constant.
+  void refuse_unloadable(const Editor& editor, const NodeForm& form) const {
+    if (form.does != Does::reshape || form.zero != NodeForm::Zero::is_size || !form.list.numbers) return;
+    if (is_computed(editor, form.list) || !form.list.numbers->contains(0) || !form.list.numbers->contains(-1)) return;
+    raise(describe(graph_, form.node) + " would get a constant target with 0 beside -1, which ONNX forbids");
+  }
+
   /// Offers the node to each rewrite, and then whatever takes its place.
   void offer(Editor& editor, NodeIndex node) {
     constexpr int most_changes = 8;
     for (int i = 0; i < most_changes && node != NodeIndex::none; ++i) {
       const NodeForm form = editor.form(node);
+      refuse_unloadable(editor, form);
       const std::span<const ValueIndex> inputs = graph_.inputs(node);
       const auto applied = std::find_if(enabled_.begin(), enabled_.end(),
                                         [&](const Entry* entry) { return entry->apply(editor, form); });
